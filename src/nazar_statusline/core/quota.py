@@ -1,0 +1,161 @@
+"""One account's quota, from sessions that may be repeating old figures."""
+
+from __future__ import annotations
+
+from nazar_statusline.core.formats import DAY, HOUR
+from nazar_statusline.core.stored import Stored, is_flag, is_number, is_string, optional
+from nazar_statusline.core.values import LATEST_TIME, at, number
+
+FIVE_HOUR, SEVEN_DAY, SPEND_LIMIT = "five_hour", "seven_day", "spend_limit"
+_KINDS = {FIVE_HOUR: ("5h", 5 * HOUR), SEVEN_DAY: ("7d", 7 * DAY), SPEND_LIMIT: ("spend", None)}
+_NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyz0123456789_")
+_MOST_WINDOWS = 16
+_SAME_RESET_SECONDS = 60
+# The request that uses up a timed window can overshoot it a little. A spend limit can be passed by far.
+_MOST_TIMED_PERCENT, _MOST_PERCENT = 110, 10_000
+
+
+class QuotaWindow:
+    __slots__ = ("name", "observed_at", "percent", "resets_at")
+
+    def __init__(self, name: str, percent: float, resets_at: float | None, observed_at: float) -> None:
+        self.name = name
+        self.percent = percent
+        self.resets_at = resets_at
+        self.observed_at = observed_at
+
+    def is_current(self, now: float) -> bool:
+        return now < self.ends_by()
+
+    def ends_by(self) -> float:
+        """The reset, or with none reported the latest time it can be."""
+        return self.resets_at or self.observed_at + (length(self.name) or 7 * DAY)
+
+    def seconds_until_full(self, now: float) -> float | None:
+        """At the pace so far, if that comes before the reset. A window's first tenth says too little."""
+        seconds = length(self.name)
+        if not seconds or not self.resets_at or not 0 < self.percent < 100:
+            return None
+        remaining = self.resets_at - now
+        elapsed = seconds - remaining
+        until_full = elapsed * (100 - self.percent) / self.percent
+        return until_full if elapsed >= seconds / 10 and until_full < remaining else None
+
+
+class Responses(Stored):
+    """When a session's quota figures last came with an API response."""
+
+    FIELDS = {
+        "api_milliseconds": optional(is_number),
+        "figures": optional(is_string),
+        "responded_at": optional(is_number),
+        "carried_quota": is_flag,
+    }
+
+    def __init__(self) -> None:
+        self.api_milliseconds: float | None = None
+        self.figures: str | None = None
+        self.responded_at: float | None = None
+        self.carried_quota = False
+
+    def advance(
+        self, api_milliseconds: float | None, tokens: int | None, windows: list[QuotaWindow], now: float
+    ) -> None:
+        figures = repr([tokens, *[(window.percent, window.resets_at) for window in windows]])
+        if api_milliseconds is not None and self.api_milliseconds is not None:
+            responded = api_milliseconds > self.api_milliseconds
+            if api_milliseconds < self.api_milliseconds:  # resumed in a new process
+                self.responded_at = None
+        else:  # without the timer, only changed figures tell a response from a redraw
+            responded = self.figures not in (None, figures)
+        if responded:
+            self.responded_at = now if windows else None
+        self.api_milliseconds, self.figures = api_milliseconds, figures
+        self.carried_quota = self.carried_quota or bool(windows)
+
+
+def _kind(name: str) -> tuple[str, int | None]:
+    for prefix, (short, seconds) in _KINDS.items():
+        if name.startswith(prefix):
+            return short + name.removeprefix(prefix), seconds
+    return name, None
+
+
+def label(name: str) -> str:
+    return _kind(name)[0].replace("_", " ")
+
+
+def length(name: str) -> int | None:
+    return _kind(name)[1]
+
+
+def in_order(windows: list[QuotaWindow]) -> list[QuotaWindow]:
+    """Shortest first."""
+    return sorted(windows, key=lambda window: (length(window.name) or LATEST_TIME, window.name))
+
+
+def current(windows: list[QuotaWindow], now: float) -> list[QuotaWindow]:
+    return [window for window in windows if window.is_current(now)]
+
+
+def binding(windows: list[QuotaWindow]) -> QuotaWindow | None:
+    """The fullest window, and the shorter one on a tie."""
+    return max(in_order(windows), key=lambda window: window.percent, default=None)
+
+
+def same_reset(first: float, second: float) -> bool:
+    return abs(first - second) <= _SAME_RESET_SECONDS
+
+
+def reported(rate_limits: object) -> list[QuotaWindow]:
+    """The usable windows of a `rate_limits` object. Names are held to identifiers, as they reach `limits.json`."""
+    windows = []
+    for name, fields in rate_limits.items() if isinstance(rate_limits, dict) else ():
+        percent = number(at(fields, "used_percentage"), _MOST_TIMED_PERCENT if length(name) else _MOST_PERCENT)
+        if percent is not None and 0 < len(name) <= 40 and _NAME_CHARACTERS.issuperset(name):
+            resets_at = number(at(fields, "resets_at"), LATEST_TIME)
+            observed_at = number(at(fields, "observed_at"), LATEST_TIME) or 0
+            windows.append(QuotaWindow(name, percent, 1 if resets_at == 0 else resets_at, observed_at))
+    return in_order(windows)[:_MOST_WINDOWS]
+
+
+def dump(windows: list[QuotaWindow]) -> dict[str, object]:
+    """The form that `reported` reads."""
+    return {
+        window.name: {
+            "used_percentage": window.percent,
+            "resets_at": window.resets_at,
+            "observed_at": window.observed_at,
+        }
+        for window in windows
+    }
+
+
+def merge(
+    shared: list[QuotaWindow], offered: list[QuotaWindow], responded_at: float | None, first: bool, now: float
+) -> list[QuotaWindow]:
+    """The account's windows after a session's offer.
+
+    A repeat carries the time of the response it came with. So it never beats a newer reading,
+    yet it puts back its own if a racing or killed write lost it.
+    """
+    merged = {window.name: window for window in shared}
+    for window in offered:
+        candidate = QuotaWindow(window.name, window.percent, window.resets_at, responded_at or now)
+        known = merged.get(window.name)
+        if known is None:
+            wins = True
+        elif responded_at:
+            # A reading from the future was taken before the clock was set back.
+            wins = responded_at > known.observed_at or known.observed_at > now + _SAME_RESET_SECONDS
+        else:
+            wins = first and _is_further(candidate, known, now)
+        if wins and (known is None or candidate.is_current(now)):
+            merged[window.name] = candidate
+    return in_order(list(merged.values()))
+
+
+def _is_further(candidate: QuotaWindow, known: QuotaWindow, now: float) -> bool:
+    if candidate.resets_at and known.resets_at and not same_reset(candidate.resets_at, known.resets_at):
+        return candidate.resets_at > known.resets_at
+    return candidate.percent > known.percent or not known.is_current(now)

@@ -1,0 +1,59 @@
+"""Take values out of JSON that nobody vouches for. Whatever is odd comes back as None."""
+
+from __future__ import annotations
+
+MOST_TOKENS = 1_000_000_000
+LATEST_TIME = 32_000_000_000  # in the year 2984; a time in milliseconds lies beyond it
+LONGEST_TEXT = 256
+
+# C0 and C1 controls, line separators, text direction controls, and surrogates, which UTF-8 cannot carry.
+_UNSAFE = (("\x00", "\x1f"), ("\x7f", "\x9f"), ("\u2028", "\u202e"), ("\u2066", "\u2069"), ("\ud800", "\udfff"))
+
+
+def at(document: object, *path: str) -> object:
+    for key in path:
+        if not isinstance(document, dict):
+            return None
+        document = document.get(key)
+    return document
+
+
+def number(value: object, highest: float = 1e15) -> float | None:
+    """A number from zero to `highest`. NaN fails the comparison."""
+    if isinstance(value, (int, float)) and not isinstance(value, bool) and 0 <= value <= highest:
+        return value
+    return None
+
+
+def whole(value: object, highest: float = MOST_TOKENS) -> int | None:
+    found = number(value, highest)
+    return None if found is None else int(found)
+
+
+def string(value: object) -> str | None:
+    """A string as it is, for ids and paths. Use `text` for anything that will be shown."""
+    return value if isinstance(value, str) and value else None
+
+
+def text(value: object) -> str | None:
+    return clean(value[:LONGEST_TEXT]).strip() or None if isinstance(value, str) else None
+
+
+def clean(value: str) -> str:
+    """The string without the characters that could steer a terminal."""
+    if value.isprintable():
+        return value
+    return "".join(char for char in value if not any(first <= char <= last for first, last in _UNSAFE))
+
+
+def typed_number(value: str | None, highest: float = MOST_TOKENS) -> float | None:
+    """A number as typed into an environment variable."""
+    try:
+        return number(float(value or ""), highest)
+    except ValueError:
+        return None
+
+
+def last_part(path: str) -> str:
+    """A folder's own name, with either kind of slash."""
+    return path.replace("\\", "/").rstrip("/").rpartition("/")[2] or path
