@@ -1,0 +1,52 @@
+"""The latest payload of each session, in the envelope that the Nazar tools read."""
+
+from __future__ import annotations
+
+from nazar_statusline import __version__
+from nazar_statusline.core.values import string
+from nazar_statusline.store import codec, files, timestamps
+from nazar_statusline.store.paths import Home, session_file
+
+_LARGEST_CAPTURE = files.LARGEST_INPUT + 4096
+
+
+class Capture:
+    __slots__ = ("payload", "session_id", "updated_at")
+
+    def __init__(self, session_id: str | None, updated_at: float | None, payload: dict[str, object]) -> None:
+        self.session_id = session_id
+        self.updated_at = updated_at
+        self.payload = payload
+
+    def age(self, now: float) -> float | None:
+        return None if self.updated_at is None else now - self.updated_at
+
+
+def write(home: Home, session_id: str | None, payload: bytes, now: float) -> None:
+    envelope = {
+        "schemaVersion": files.SCHEMA_VERSION,
+        "updatedAt": timestamps.write(now),
+        "wrapper": f"nazar-statusline/{__version__}",
+        "sessionId": session_id,
+    }
+    document = codec.encode(envelope)[:-1] + b',"payload":' + codec.trim(payload) + b"}\n"
+    files.write(f"{home.captures}/{session_file(session_id)}", document)
+
+
+def read(path: str) -> Capture | None:
+    envelope = files.read_versioned(path, _LARGEST_CAPTURE) or {}
+    payload = envelope.get("payload")
+    if not isinstance(payload, dict):
+        return None
+    session_id = string(envelope.get("sessionId")) or string(payload.get("session_id"))
+    return Capture(session_id, timestamps.read(envelope.get("updatedAt")), payload)
+
+
+def find(home: Home, session_id: str) -> Capture | None:
+    capture = read(f"{home.captures}/{session_file(session_id)}")
+    return capture if capture and capture.session_id == session_id else None
+
+
+def paths(home: Home) -> list[str]:
+    names = files.names(home.captures)
+    return [f"{home.captures}/{name}" for name in names if name.endswith(".json") and name.lower() != "chain.json"]

@@ -1,0 +1,43 @@
+"""Where a render's failures go, since the client shows no stderr."""
+
+from __future__ import annotations
+
+import time
+
+from nazar_statusline.core.values import clean
+from nazar_statusline.store import files, timestamps
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nazar_statusline.store.paths import Home
+
+LARGEST_LOG = 64 * 1024
+_LONGEST_ENTRY = 400
+
+
+def log(home: Home, step: str, problem: object) -> None:
+    reason = f"{type(problem).__name__}: {problem}" if isinstance(problem, Exception) else problem
+    entry = f"{timestamps.write(time.time())} {clean(f'{step}: {reason}'[:_LONGEST_ENTRY])}\n".encode()
+    try:
+        if (files.size(home.error_log) or 0) + len(entry) > LARGEST_LOG:
+            newer_half, _ = files.read_tail(home.error_log, LARGEST_LOG // 2) or (b"", 0)
+            files.write(home.error_log, newer_half.partition(b"\n")[2])
+        files.append(home.error_log, entry)
+    except OSError:
+        pass  # a full disk or a read-only home: there is nowhere left to say so
+
+
+class Logged:
+    """A step that may fail alone: `with Logged(home, "capture"): ...`."""
+
+    def __init__(self, home: Home, step: str) -> None:
+        self.home = home
+        self.step = step
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if isinstance(error, Exception):
+            log(self.home, self.step, error)
+        return isinstance(error, Exception)

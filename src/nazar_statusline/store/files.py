@@ -1,0 +1,165 @@
+"""Private files that a kill cannot tear, and reads that cannot hang."""
+
+from __future__ import annotations
+
+import sys
+import time
+
+from nazar_statusline.store import codec
+from nazar_statusline.store.paths import parent
+from nazar_statusline.store.system import WINDOWS, os
+
+SCHEMA_VERSION = 1
+LARGEST_INPUT = 8 * 1024 * 1024
+TEMPORARY_SUFFIX = ".tmp"
+
+_BINARY = getattr(os, "O_BINARY", 0)
+_READ = os.O_RDONLY | _BINARY | getattr(os, "O_NONBLOCK", 0)  # opening a FIFO would wait for its writer
+_WRITE = os.O_WRONLY | os.O_CREAT | _BINARY | getattr(os, "O_NONBLOCK", 0)
+_FILE_TYPE, _REGULAR = 0o170000, 0o100000
+_RETRIES, _RETRY_SECONDS = 40, 0.005
+
+
+def read_tail(path: str, most: int) -> tuple[bytes, int] | None:
+    """The last `most` bytes of a regular file and their offset, or None."""
+    try:
+        descriptor = os.open(path, _READ)
+    except (OSError, ValueError):
+        return None
+    try:
+        status = os.fstat(descriptor)
+        if status.st_mode & _FILE_TYPE != _REGULAR:
+            return None
+        offset = os.lseek(descriptor, status.st_size - most, 0) if status.st_size > most else 0
+        return os.read(descriptor, status.st_size - offset), offset
+    except OSError:
+        return None
+    finally:
+        os.close(descriptor)
+
+
+def read(path: str, most: int = LARGEST_INPUT) -> bytes | None:
+    """A whole regular file, or None if it is missing, unreadable or larger than `most`."""
+    found = read_tail(path, most)
+    return found[0] if found and found[1] == 0 else None
+
+
+def read_object(path: str, most: int = LARGEST_INPUT) -> dict[str, object] | None:
+    data = read(path, most)
+    return codec.parse_object(data) if data else None
+
+
+def read_versioned(path: str, most: int = LARGEST_INPUT) -> dict[str, object] | None:
+    document = read_object(path, most)
+    return document if document and document.get("schemaVersion") == SCHEMA_VERSION else None
+
+
+def size(path: str) -> int | None:
+    try:
+        return os.stat(path).st_size
+    except (OSError, ValueError):
+        return None
+
+
+def names(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
+
+
+def make_folder(path: str) -> None:
+    try:
+        os.mkdir(path, 0o700)
+    except FileExistsError:
+        pass
+    except FileNotFoundError:
+        if "/" not in parent(path):
+            raise
+        make_folder(parent(path))
+        make_folder(path)
+
+
+def _create(path: str, flags: int) -> int:
+    try:
+        return os.open(path, _WRITE | flags, 0o600)
+    except FileNotFoundError:
+        make_folder(parent(path))
+        return os.open(path, _WRITE | flags, 0o600)
+
+
+def write_all(descriptor: int, data: bytes) -> None:
+    rest = memoryview(data)
+    while rest:
+        rest = rest[os.write(descriptor, rest) :]
+
+
+def _put(path: str, flags: int, data: bytes) -> None:
+    descriptor = _create(path, flags)
+    try:
+        write_all(descriptor, data)
+    finally:
+        os.close(descriptor)
+
+
+def append(path: str, data: bytes) -> None:
+    _put(path, os.O_APPEND, data)
+
+
+def write(path: str, data: bytes) -> None:
+    """Readers see the old content or the new. The temporary's name tells a sweep whose it is."""
+    temporary = f"{parent(path)}/.{os.getpid()}{TEMPORARY_SUFFIX}"
+    try:
+        _put(temporary, os.O_TRUNC, data)
+        replace(temporary, path)
+    except OSError:
+        remove(temporary)
+        raise
+
+
+def write_versioned(path: str, document: dict[str, object]) -> None:
+    write(path, codec.encode({"schemaVersion": SCHEMA_VERSION, **document}))
+
+
+def replace(source: str, target: str) -> None:
+    # Windows refuses the rename for as long as a reader has the target open.
+    for _ in range(_RETRIES if WINDOWS else 0):
+        try:
+            return os.replace(source, target)
+        except PermissionError:
+            time.sleep(_RETRY_SECONDS)
+    return os.replace(source, target)
+
+
+def remove(path: str) -> None:
+    try:
+        os.unlink(path)
+    except OSError:
+        pass
+
+
+class Lock:
+    """Keeps other writers out of a read-then-write. A kill releases it, and after 0.2 s we go on without it."""
+
+    def __init__(self, folder: str) -> None:
+        self.path = f"{folder}/.lock"
+
+    def __enter__(self) -> None:
+        self.descriptor = _create(self.path, 0)
+        for _ in range(_RETRIES):
+            try:
+                return self._take()
+            except OSError:
+                time.sleep(_RETRY_SECONDS)
+        return None
+
+    def __exit__(self, *error: object) -> None:
+        os.close(self.descriptor)
+
+    def _take(self) -> None:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(self.descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            os.lockf(self.descriptor, os.F_TLOCK, 0)

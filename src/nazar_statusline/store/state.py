@@ -1,0 +1,46 @@
+"""What is remembered between renders: one file for each session, and one for each account's quota."""
+
+from __future__ import annotations
+
+from nazar_statusline.core import quota
+from nazar_statusline.core.figures import Figures
+from nazar_statusline.core.reading import Reading
+from nazar_statusline.core.session import SessionState
+from nazar_statusline.store import files
+from nazar_statusline.store.paths import Home, session_file
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nazar_statusline.core.options import Options
+    from nazar_statusline.store.captures import Capture
+
+
+def load_session(home: Home, session_id: str | None) -> SessionState:
+    state = SessionState(session_id)
+    state.restore(files.read_versioned(f"{home.sessions}/{session_file(session_id)}"))
+    return state
+
+
+def save_session(home: Home, state: SessionState) -> None:
+    files.write_versioned(f"{home.sessions}/{session_file(state.session_id)}", state.dump())
+
+
+def load_quota(home: Home, account: str) -> list[quota.QuotaWindow] | None:
+    """None if no session of this account has rendered. Windows that have reset are still listed."""
+    saved = files.read_versioned(f"{home.accounts}/{account}.json")
+    return None if saved is None else quota.reported(saved.get("windows"))
+
+
+def save_quota(home: Home, account: str, windows: list[quota.QuotaWindow]) -> None:
+    files.write_versioned(f"{home.accounts}/{account}.json", {"windows": quota.dump(windows)})
+
+
+def figures_of(home: Home, capture: Capture, options: Options, now: float) -> tuple[Figures, SessionState]:
+    """A reader's view. The capture is applied once more, in case a kill or another wrapper left the state behind."""
+    reading = Reading(capture.payload)
+    state = load_session(home, capture.session_id)
+    state.advance(reading, [], options.compact_min, now)
+    shared = load_quota(home, state.account) if state.account and state.account.isalnum() else None
+    if shared is None:
+        shared = quota.merge([], reading.quota, None, True, capture.updated_at or now)
+    return Figures(reading, state, shared, options, now), state
