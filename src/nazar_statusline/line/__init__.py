@@ -1,0 +1,1 @@
+"""From figures to the text of the line: segments, presets, themes and fitting to a width."""

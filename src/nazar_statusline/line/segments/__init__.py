@@ -1,0 +1,1 @@
+"""A segment is a small function that yields its cells, and none when its data is absent."""
