@@ -1,0 +1,1 @@
+"""`statusline.toml` and the variables that outrank it."""

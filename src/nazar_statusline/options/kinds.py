@@ -1,0 +1,135 @@
+"""The kinds of value an option can have. Each can check a value and describe itself as JSON Schema."""
+
+from __future__ import annotations
+
+import difflib
+import re
+import string
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from nazar_statusline.core.values import MOST_TOKENS, clean, number
+from nazar_statusline.line import registry
+
+_TOKENS_PATTERN = r"^[0-9]{1,9}(\.[0-9]{1,9})?[kKmM]$"
+_PERCENT_PATTERN = r"^[0-9]{1,3}(\.[0-9]{1,9})?%$"
+
+
+@dataclass(frozen=True)
+class Kind:
+    """`convert` gives the value in the form the program uses, or raises ValueError with what would be valid."""
+
+    convert: Callable[[object], object]
+    schema: dict[str, object]
+
+
+def suggestion(word: object, valid: Iterable[str]) -> str:
+    close = difflib.get_close_matches(str(word), list(valid), n=1)
+    return f" (did you mean {close[0]}?)" if close else ""
+
+
+def _accepting(test: Callable[[object], bool], expected: str, schema: dict[str, object]) -> Kind:
+    def convert(value: object) -> object:
+        if not test(value):
+            raise ValueError(f"{value!r} is not {expected}")
+        return value
+
+    return Kind(convert, schema)
+
+
+def choice(names: Iterable[str]) -> Kind:
+    valid = list(names)
+    return _accepting(lambda value: value in valid, "one of " + ", ".join(valid), {"enum": valid})
+
+
+def integer(highest: int) -> Kind:
+    return _accepting(
+        lambda value: isinstance(value, int) and number(value, highest) is not None,
+        f"a whole number from 0 to {highest}",
+        {"type": "integer", "minimum": 0, "maximum": highest},
+    )
+
+
+FLAG = _accepting(lambda value: isinstance(value, bool), "true or false", {"type": "boolean"})
+SHORT_TEXT = _accepting(
+    lambda value: isinstance(value, str) and len(value) <= 16 and clean(value) == value,
+    "a text of up to 16 printable characters",
+    {"type": "string", "maxLength": 16},
+)
+
+
+def _tokens(value: object) -> int:
+    count = value
+    if isinstance(value, str) and re.match(_TOKENS_PATTERN, value):
+        count = round(float(value[:-1]) * (1000 if value[-1] in "kK" else 1_000_000))
+    if not isinstance(count, int) or number(count, MOST_TOKENS) is None:
+        raise ValueError(f'{value!r} is not a number of tokens, such as 150000 or "150k"')
+    return count
+
+
+def _percent(value: object) -> float:
+    share = float(value[:-1]) if isinstance(value, str) and re.match(_PERCENT_PATTERN, value) else value
+    if (found := number(share, 100)) is None:
+        raise ValueError(f'{value!r} is not a percentage from 0 to 100, such as 75 or "75%"')
+    return found
+
+
+def _threshold(value: object) -> float:
+    for convert in (_percent, _tokens):
+        try:
+            return convert(value)
+        except ValueError:
+            continue
+    raise ValueError(f'{value!r} is neither a percentage, such as 70, nor tokens, such as "150k"')
+
+
+TOKENS = Kind(_tokens, {"type": ["integer", "string"], "minimum": 0, "pattern": _TOKENS_PATTERN})
+PERCENT = Kind(_percent, {"type": ["number", "string"], "minimum": 0, "maximum": 100, "pattern": _PERCENT_PATTERN})
+THRESHOLD = Kind(_threshold, {"anyOf": [PERCENT.schema, TOKENS.schema]})
+
+
+def list_of(item: Kind, fewest: int, most: int, example: str) -> Kind:
+    def convert(value: object) -> object:
+        if not isinstance(value, list) or not fewest <= len(value) <= most:
+            count = most if fewest == most else f"{fewest} to {most}"
+            raise ValueError(f"{value!r} is not a list of {count}, such as {example}")
+        return [item.convert(entry) for entry in value]
+
+    return Kind(convert, {"type": "array", "items": item.schema, "minItems": fewest, "maxItems": most})
+
+
+def sentence(placeholders: tuple[str, ...]) -> Kind:
+    def is_sentence(value: object) -> bool:
+        if not isinstance(value, str) or not 0 < len(value) <= 1000:
+            return False
+        try:
+            fields = [field for field in string.Formatter().parse(value) if field[1] is not None]
+        except ValueError:
+            return False
+        return all(name in placeholders and not spec and not conversion for _, name, spec, conversion in fields)
+
+    expected = "a sentence that uses no other placeholders than " + ", ".join(f"{{{name}}}" for name in placeholders)
+    return _accepting(is_sentence, expected, {"type": "string", "minLength": 1, "maxLength": 1000})
+
+
+def segment_entry() -> Kind:
+    segments = {segment.name: segment for segment in registry.everything()}
+
+    def convert(value: object) -> object:
+        name, _, argument = str(value).partition(":")
+        if not isinstance(value, str) or name not in segments:
+            raise ValueError(f"{value!r} is no segment{suggestion(name, segments)}; there are {', '.join(segments)}")
+        segment = segments[name]
+        if segment.placeholder and not argument.strip():
+            raise ValueError(f'{value!r} needs more, such as "{name}:{segment.placeholder}"')
+        if not segment.placeholder and not set(argument.split()) <= set(segment.words):
+            raise ValueError(f"{value!r}: after the colon {name} takes {', '.join(segment.words) or 'nothing'}")
+        return value.rstrip()
+
+    def pattern(segment: registry.Segment) -> str:
+        if segment.placeholder:
+            return f"{segment.name}:.+"
+        return f"{segment.name}(:( *({'|'.join(segment.words)}))+)?" if segment.words else segment.name
+
+    patterns = "|".join(map(pattern, segments.values()))
+    return Kind(convert, {"type": "string", "pattern": f"^({patterns})$", "examples": list(segments)})

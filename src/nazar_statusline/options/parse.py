@@ -1,0 +1,65 @@
+"""Parse and check `statusline.toml`. A mistaken key costs only itself."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from nazar_statusline.core.values import clean
+from nazar_statusline.options import spec
+
+
+@dataclass(frozen=True)
+class Mistake:
+    reason: str
+    key: str | None = None
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return clean(": ".join(filter(None, (f"line {self.line}" if self.line else None, self.key, self.reason))))
+
+
+def parse(source: bytes) -> tuple[dict[str, object], list[Mistake]]:
+    """The valid values by their attribute of `Options`, and what is wrong with the rest."""
+    try:
+        text = source.decode("utf-8-sig")
+        document = tomllib.loads(text)
+    except UnicodeDecodeError:
+        return {}, [Mistake("not UTF-8 text (UTF-16, perhaps); save it as UTF-8")]
+    except (ValueError, RecursionError) as error:
+        return {}, [Mistake(f"not valid TOML: {error}")]
+    values, mistakes = {}, []
+    for key, value in _flattened(document):
+        try:
+            option = spec.find(key)
+            values[option.attribute] = option.kind.convert(value)
+        except ValueError as error:
+            mistakes.append(Mistake(str(error), key, _line_of(key, text)))
+    return values, mistakes
+
+
+def _flattened(document: dict[str, object]) -> Iterator[tuple[str, object]]:
+    for key, value in document.items():
+        if isinstance(value, dict) and key not in spec.OPTIONS:
+            yield from ((f"{key}.{name}", inner) for name, inner in value.items())
+        else:
+            yield key, value
+
+
+def _line_of(key: str, text: str) -> int | None:
+    """tomllib keeps no positions, so look for the assignment, or else for the table that holds it."""
+    table, holder = "", None
+    for number, line in enumerate(text.split("\n"), 1):
+        bare = re.sub(r"""["'\s]""", "", line)
+        if header := re.fullmatch(r"\[+([\w.-]+)\]+(#.*)?", bare) if '"' not in line else None:
+            table = header[1] + "."
+            found = header[1]
+        else:
+            found = table + bare.partition("=")[0]
+        if found == key:
+            return number
+        if key.startswith(found + ".") and found:
+            holder = number
+    return holder
