@@ -1,0 +1,1 @@
+"""One render or hook call: read stdin, record, draw, hand over."""
