@@ -13,3 +13,7 @@ def main(job: str, home: str, record_path: str = "") -> None:
         from nazar_statusline.render import status_line
 
         status_line.run(home, record_path)
+
+
+def prepare(home: str) -> None:
+    pass

@@ -37,6 +37,10 @@ class Segment:
         self.words = words
         self.placeholder = placeholder
 
+    @property
+    def arguments(self) -> str:
+        return f"such as {self.placeholder}" if self.placeholder else ", ".join(self.words)
+
     def __call__(self, draw: Draw) -> Draw:
         self.draw = draw
         _SEGMENTS[self.name] = self

@@ -50,3 +50,7 @@ def find(home: Home, session_id: str) -> Capture | None:
 def paths(home: Home) -> list[str]:
     names = files.names(home.captures)
     return [f"{home.captures}/{name}" for name in names if name.endswith(".json") and name.lower() != "chain.json"]
+
+
+def latest_paths(home: Home) -> list[str]:
+    return sorted(paths(home), key=lambda path: files.modified_at(path) or 0, reverse=True)

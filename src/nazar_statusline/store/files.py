@@ -61,6 +61,13 @@ def size(path: str) -> int | None:
         return None
 
 
+def modified_at(path: str) -> float | None:
+    try:
+        return os.stat(path).st_mtime
+    except OSError:
+        return None
+
+
 def names(folder: str) -> list[str]:
     try:
         return os.listdir(folder)

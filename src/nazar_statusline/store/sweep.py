@@ -41,10 +41,8 @@ def _sweep_state(home: Home, now: float) -> None:
 
 
 def _older(path: str, limit: float) -> bool:
-    try:
-        return os.stat(path).st_mtime < limit
-    except OSError:
-        return False
+    modified_at = files.modified_at(path)
+    return modified_at is not None and modified_at < limit
 
 
 def _is_stray(folder: str, name: str, now: float) -> bool:

@@ -1,0 +1,118 @@
+"""Why a line is blank or a capture is missing."""
+
+import json
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from nazar_statusline.core.formats import DAY
+from nazar_statusline.install import options_file, spelling, trial
+from nazar_statusline.install.settings import command_in
+from nazar_statusline.install.status import Fault, Status, status
+from nazar_statusline.install.trial import Trial
+from nazar_statusline.line import sample
+from nazar_statusline.options.load import load
+from nazar_statusline.store import client_settings, files, timestamps
+from nazar_statusline.store.paths import Home
+
+_SLOW_SECONDS = 1
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    faults: list[Fault]
+    trial: Trial | None
+
+
+def diagnose(home: Home, config_dir: str) -> Diagnosis:
+    found = status(home, config_dir)
+    faults = [*found.faults, *_outranked(found, config_dir), *_unwritable(home), *_logged(home)]
+    for mistake in options_file.mistakes(home):
+        faults.append(Fault("options", f"{home.options}: {mistake}", "Mend it with `nazar-statusline config edit`."))
+    if not found.command or not (found.installed or spelling.is_wrapper(found.command)):
+        if not any(fault.check == "settings" for fault in faults):
+            problem = f"nazar-statusline is not installed in {found.settings_path}"
+            faults.insert(0, Fault("installed", problem, "Run `nazar-statusline install`."))
+        return Diagnosis(faults, None)
+    result, captured = _try_out(found.command, home, config_dir)
+    show = load(home).show
+    previous = None if show in ("own", "none") else os.environ.get("CCT_WRAP") or found.previous_command
+    faults += _misbehaved(result, previous, silent=show == "none")
+    if not captured and not found.faults:
+        faults.append(Fault("capture", "the command captured nothing", "Install the package again, then `install`."))
+    return Diagnosis(faults, result)
+
+
+def _try_out(command: str, home: Home, config_dir: str) -> tuple[Trial, bool]:
+    """The launcher still finds its own record, while all that the render writes goes to a scratch folder."""
+    payload = sample.payload(time.time(), folder=os.getcwd())
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        with suppress(OSError):
+            shutil.copyfile(home.options, Path(scratch, "statusline.toml"))
+        variables = {"NAZAR_HOME": scratch, "CLAUDE_CONFIG_DIR": config_dir, "COLUMNS": "120", "LINES": "40"}
+        result = trial.run(command, json.dumps(payload).encode() + b"\n", variables)
+        return result, Path(scratch, "statusline", f"{payload['session_id']}.json").exists()
+
+
+def _misbehaved(result: Trial, previous: str | None, silent: bool) -> Iterator[Fault]:
+    check, who = ("previous", f"the previous command `{previous}`") if previous else ("command", "the command")
+    fix = "Run `nazar-statusline install`."
+    if previous:
+        fix = "Mend it, or show our line alone with `nazar-statusline config set show own`."
+    if result.exit_code is None:
+        yield Fault(check, f"{who} is slow: it had not finished after {trial.TIMEOUT_SECONDS} s", fix)
+        return
+    if result.exit_code:
+        said = f": {result.errors.splitlines()[-1]}" if result.errors else ""
+        yield Fault(check, f"{who} fails with exit code {result.exit_code}, which blanks the line{said}", fix)
+    elif not result.output and not silent:
+        yield Fault(check, f"{who} prints nothing", fix)
+    if result.seconds > _SLOW_SECONDS:
+        yield Fault(check, f"{who} is slow: it took {result.seconds:.1f} s, and the next render cancels it", fix)
+    if result.left_behind:
+        yield Fault(check, f"{who} leaves processes behind on each render: {', '.join(result.left_behind)}", fix)
+
+
+def _outranked(found: Status, config_dir: str) -> Iterator[Fault]:
+    managed = client_settings.managed_paths()
+    deciding: dict[str, tuple[str, object]] = {}
+    for path in client_settings.paths(config_dir, Path.cwd().as_posix()):
+        for key, value in (files.read_object(path) or {}).items():
+            if key != "allowManagedHooksOnly" or path in managed:  # only there does the client heed it
+                deciding[key] = path, value
+
+    def fix(path: str, key: str) -> str:
+        return f"Ask your administrator about {key}." if path in managed else f"Remove {key} from that file."
+
+    path, value = deciding.get("statusLine", ("", None))
+    if path and not spelling.same_path(path, found.settings_path) and command_in(value) != found.command:
+        yield Fault("outranked", f"the statusLine in {path} outranks ours", fix(path, "statusLine"))
+    for key in ("disableAllHooks", "allowManagedHooksOnly"):
+        path, value = deciding.get(key, ("", None))
+        if value is True:
+            yield Fault(key, f"{key} in {path} turns the status line off", fix(path, key))
+
+
+def _unwritable(home: Home) -> Iterator[Fault]:
+    for folder in map(Path, (home.captures, home.sessions, home.accounts, home.history)):
+        existing = next(path for path in (folder, *folder.parents) if path.exists())
+        try:
+            with tempfile.TemporaryFile(dir=existing, buffering=0) as probe:
+                probe.write(b"a full disk shows only on a write")
+        except OSError as error:
+            problem = f"cannot write to {existing}: {error.strerror}"
+            yield Fault("home", problem, "Make it a writable folder with room, or move it with NAZAR_HOME.")
+            return
+
+
+def _logged(home: Home) -> Iterator[Fault]:
+    entries = (files.read(home.error_log) or b"").decode(errors="replace").splitlines()
+    recent = [entry for entry in entries if (timestamps.read(entry.partition(" ")[0]) or 0) > time.time() - DAY]
+    if recent:
+        problem = f"the error log has {len(recent)} from the last day; the latest is {recent[-1]}"
+        yield Fault("errors", problem, f"Read {home.error_log}, and delete it once the cause is gone.")

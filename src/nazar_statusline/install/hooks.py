@@ -1,0 +1,93 @@
+"""The context guard's entries in the settings, and the plans that add and remove them."""
+
+from typing import Any
+
+from nazar_statusline.install import launcher, spelling, splice
+from nazar_statusline.install.launcher import Launcher
+from nazar_statusline.install.plan import Plan, undone
+from nazar_statusline.install.record import Slot
+from nazar_statusline.install.refusal import Refusal
+from nazar_statusline.install.settings import Settings, command_in
+from nazar_statusline.render.hook import EVENTS
+from nazar_statusline.store.paths import Home
+
+_TIMEOUT_SECONDS = 5
+
+
+class Guard:
+    """One launcher serves every config dir, and stays when the entries go: it is silent unless one names it."""
+
+    def __init__(self, home: Home) -> None:
+        self.launcher = Launcher.named(home, "-hook")
+
+    def entries(self, text: str) -> list[tuple[str, int, int, str]]:
+        """Ours: the event, the place of the group, the place within it, and the command."""
+        hooks = splice.parse(text).get("hooks")
+        return [
+            (event, group_index, index, command_in(entry))
+            for event in EVENTS
+            for group_index, group in enumerate(_list_at(hooks, event))
+            for index, entry in enumerate(_list_at(group, "hooks"))
+            if spelling.names(command_in(entry), self.launcher.path)
+        ]
+
+    def added(self, text: str) -> str:
+        command, present = self.launcher.command(), self.entries(text)
+        for event, group, index, written in present:
+            if self.launcher.command_fault(written):
+                text = splice.put(text, "hooks", event, group, "hooks", index, "command", value=command)
+        entry = {"hooks": [{"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}]}
+        for event in EVENTS:
+            if all(event != found[0] for found in present):
+                text = _with_group(text, event, entry)
+        return text
+
+    def removed(self, text: str) -> str:
+        for event, group, index, _ in reversed(self.entries(text)):
+            hooks = splice.parse(text)["hooks"]
+            # Each container goes too, if our entry was all that it held.
+            if len(hooks[event][group]["hooks"]) > 1:
+                text = splice.drop(text, "hooks", event, group, "hooks", index)
+            elif len(hooks[event]) > 1:
+                text = splice.drop(text, "hooks", event, group)
+            else:
+                text = splice.drop(text, "hooks", event) if len(hooks) > 1 else splice.drop(text, "hooks")
+        return text
+
+
+def plan_install(home: Home, config_dir: str) -> Plan:
+    settings, guard = Settings.of(config_dir), Guard(home)
+    plan = Plan(settings, settings.data)
+    plan.edit(settings.encode(guard.added(settings.text)))
+    plan.write(guard.launcher.path, launcher.for_hook(home), launcher.MODE)
+    plan.outcome = f"The context guard is {'' if plan.edits_settings else 'already '}installed in {settings.path}."
+    if not spelling.names(settings.command, Slot.of(home, settings).launcher.path):
+        plan.warnings.append("the guard gets its figures from the status line: run `nazar-statusline install` too.")
+    return plan
+
+
+def plan_uninstall(home: Home, config_dir: str) -> Plan:
+    settings, guard = Settings.of(config_dir), Guard(home)
+    plan = Plan(settings, settings.data, outcome="The context guard is not installed.")
+    if guard.entries(settings.text):
+        originals = (backup for backup in settings.backups() if not guard.entries(backup.text))
+        plan.edit(undone(settings, guard.added, guard.removed, originals))
+        plan.outcome = "The context guard is removed."
+    return plan
+
+
+def _list_at(holder: object, key: str) -> list[Any]:
+    found = holder.get(key) if isinstance(holder, dict) else None
+    return found if isinstance(found, list) else []
+
+
+def _with_group(text: str, event: str, group: object) -> str:
+    document = splice.parse(text)
+    if "hooks" not in document:
+        return splice.put(text, "hooks", value={event: [group]})
+    hooks = document["hooks"]
+    if not isinstance(hooks, dict) or not isinstance(hooks.get(event, []), list):
+        raise Refusal(f'"hooks" in the settings must be an object, and its "{event}" a list. Mend it, then try again.')
+    if event not in hooks:
+        return splice.put(text, "hooks", event, value=[group])
+    return splice.put(text, "hooks", event, len(hooks[event]), value=group)

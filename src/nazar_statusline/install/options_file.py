@@ -1,0 +1,55 @@
+"""Reading `statusline.toml` for its mistakes, and editing it with its comments and line ends kept."""
+
+import codecs
+import tomllib
+from contextlib import suppress
+from pathlib import Path
+
+import tomlkit
+
+from nazar_statusline.install.refusal import Refusal
+from nazar_statusline.options import spec
+from nazar_statusline.options.load import LARGEST_FILE
+from nazar_statusline.options.parse import Mistake, parse
+from nazar_statusline.store import files
+from nazar_statusline.store.paths import Home
+
+TEMPLATE = b"# Options of nazar-statusline. `nazar-statusline config show` lists them all.\nversion = 1\n"
+_UNREADABLE = f"it cannot be read, or is larger than {LARGEST_FILE // 1024} KiB"
+
+
+def _source(home: Home) -> bytes | None:
+    return files.read(home.options, LARGEST_FILE) if Path(home.options).exists() else TEMPLATE
+
+
+def mistakes(home: Home) -> list[Mistake]:
+    source = _source(home)
+    return [Mistake(_UNREADABLE)] if source is None else parse(source)[1]
+
+
+def typed_value(key: str, typed: str) -> object:
+    """A value from the command line: TOML such as `[75, 90]` if the option takes that, or else the text itself."""
+    try:
+        option, candidates = spec.find(key), [typed]
+        with suppress(tomllib.TOMLDecodeError):
+            candidates.insert(0, tomllib.loads(f"value = {typed}")["value"])
+        for candidate in candidates:
+            with suppress(ValueError):
+                option.kind.convert(candidate)
+                return candidate
+        return option.kind.convert(candidates[0])
+    except ValueError as error:
+        raise Refusal(f"{key}: {error}") from None
+
+
+def with_values(home: Home, values: dict[str, object]) -> bytes:
+    for mistake in mistakes(home):
+        if mistake.key in (None, "guard"):  # the file as a whole, or the table that a value would go into
+            raise Refusal(f"{home.options}: {mistake}. Mend it with `nazar-statusline config edit`.")
+    source = _source(home) or b""
+    document = tomlkit.parse(source.decode("utf-8-sig").replace("\r\n", "\n"))
+    for key, value in values.items():
+        section, _, name = key.rpartition(".")
+        (document.setdefault(section, tomlkit.table()) if section else document)[name] = value
+    text = tomlkit.dumps(document).replace("\n", "\r\n" if b"\r\n" in source else "\n")
+    return text.encode("utf-8-sig" if source.startswith(codecs.BOM_UTF8) else "utf-8")

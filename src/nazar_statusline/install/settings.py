@@ -1,0 +1,119 @@
+"""The client's `settings.json` as it was read, its backups, and the reasons not to touch it."""
+
+import codecs
+import itertools
+import json
+import os
+import re
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from nazar_statusline.install import splice
+from nazar_statusline.install.refusal import Refusal
+from nazar_statusline.store.files import LARGEST_INPUT
+
+BLANK = "{}\n"
+_BACKUP_PREFIX = "settings.json.nazar-bak-"
+_BACKUPS_CONSULTED = 20
+_LOCK = re.compile(r"\.?settings(\.json)?[.~_-]*(lock|lck)(file)?|\.#settings\.json", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Settings:
+    path: Path
+    data: bytes | None  # None if there is no file
+    text: str
+    document: dict[str, Any]
+
+    @classmethod
+    def of(cls, config_dir: str) -> Self:
+        return cls.read(Path(config_dir, "settings.json"))
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        data = read_bytes(path)
+        try:
+            text = (data or b"").decode("utf-8-sig")
+            text = text if text.strip(" \t\r\n") else BLANK
+            document = splice.parse(text)
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise Refusal(f"{path} is not UTF-8 (line {line}; UTF-16, perhaps). Save it as UTF-8.") from None
+        except json.JSONDecodeError as error:
+            where = f"line {error.lineno}, column {error.colno}"
+            raise Refusal(f"{path} is not valid JSON: {where}: {_cause(error)}. Mend it, then try again.") from None
+        except (ValueError, RecursionError) as error:
+            raise Refusal(f"{path} is not valid JSON: {error}. Mend it, then try again.") from None
+        if not isinstance(document, dict):
+            raise Refusal(f"the top level of {path} is not a JSON object. Mend it, then try again.")
+        splice.check_unique(text, "statusLine")
+        return cls(path, data, text, document)
+
+    @property
+    def status_line(self) -> dict[str, Any]:
+        """The `statusLine` member alone, so that an absent one differs from a null one."""
+        return {key: value for key, value in self.document.items() if key == "statusLine"}
+
+    @property
+    def command(self) -> str:
+        return command_in(self.document.get("statusLine"))
+
+    def encode(self, text: str) -> bytes | None:
+        if text == self.text:
+            return self.data
+        mark = codecs.BOM_UTF8 if (self.data or b"").startswith(codecs.BOM_UTF8) else b""
+        return mark + text.encode("utf-8", "backslashreplace")  # a lone surrogate becomes its JSON escape
+
+    def check_writable(self) -> None:
+        target = self.path.resolve()
+        for folder in {self.path.parent, target.parent}:
+            for name in filter(_LOCK.fullmatch, os.listdir(folder) if folder.is_dir() else []):
+                raise Refusal(f"{folder / name} says that another program is editing the settings. Wait, or remove it.")
+        for path in (target, target.parent, self.path.parent):
+            existing = next(part for part in (path, *path.parents) if part.exists())
+            # The mode is asked too: root may write anything, but a read-only file was made so on purpose.
+            if not os.access(existing, os.W_OK) or not existing.stat().st_mode & 0o222:
+                raise Refusal(f"cannot write to {existing}: it is read-only. Make it writable, then try again.")
+
+    def next_backup_path(self) -> Path:
+        stem = _BACKUP_PREFIX + time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
+        paths = (self.path.with_name(f"{stem}-{count:02}" if count else stem) for count in itertools.count())
+        return next(path for path in paths if not os.path.lexists(path))
+
+    def backups(self) -> Iterator["Settings"]:
+        """The newest first."""
+        for path in sorted(self.path.parent.glob(_BACKUP_PREFIX + "*"), reverse=True)[:_BACKUPS_CONSULTED]:
+            with suppress(Refusal, OSError):
+                yield Settings.read(path)
+
+
+def command_in(entry: object) -> str:
+    command = entry.get("command") if isinstance(entry, dict) else None
+    return command if isinstance(command, str) else ""
+
+
+def read_bytes(path: Path) -> bytes | None:
+    try:
+        size = path.stat().st_size
+    except FileNotFoundError:
+        return None
+    if not path.is_file():
+        raise Refusal(f"{path} is not a regular file. Move it away, then try again.")
+    if size > LARGEST_INPUT:
+        raise Refusal(f"{path} is larger than 8 MiB. Make it smaller, or edit it by hand.")
+    return path.read_bytes()
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if "\0" in error.doc[:4]:
+        return "this looks like UTF-16, and must be UTF-8"
+    if after.startswith(("//", "/*", "#")):
+        return "a comment, which JSON does not allow"
+    if (before.endswith(",") and after.startswith(("}", "]"))) or "trailing comma" in error.msg:
+        return "a trailing comma"
+    return error.msg.removesuffix(" at").removesuffix(" starting")

@@ -1,0 +1,94 @@
+"""Writing a command for the shell that the client will use, and reading one as that shell would."""
+
+import re
+import shlex
+import sys
+from enum import StrEnum
+from pathlib import Path
+
+_PLAIN_WORD = re.compile(r"[\w/:.-][\w/:.~-]*")
+_HOME = re.compile(r"\$env:(?:USERPROFILE|HOME)\b|\$(?:HOME|USERPROFILE)\b|\$\{(?:HOME|USERPROFILE)\}", re.IGNORECASE)
+_QUOTED = r"""'[^']*'|"(?:\\.|[^"\\])*"|\\."""
+_QUOTED_IN_POWERSHELL = r"""'(?:''|[^'])*'|"[^"]*\""""
+
+
+class Shell(StrEnum):
+    SH = "sh"
+    GIT_BASH = "Git Bash"
+    POWERSHELL = "PowerShell"
+
+
+def client_shell() -> Shell:
+    if sys.platform == "win32":
+        from nazar_statusline.render.windows import git_bash
+
+        return Shell.GIT_BASH if git_bash() else Shell.POWERSHELL
+    return Shell.SH
+
+
+def client_arguments() -> list[str]:
+    """The command line with which the client runs a command, less the command."""
+    if sys.platform == "win32":
+        from nazar_statusline.render.windows import shell
+
+        return shell()
+    return ["/bin/sh", "-c"]
+
+
+def join(words: list[str], shell: Shell) -> str:
+    if shell is Shell.SH:
+        return "exec " + shlex.join(words)  # without `exec`, dash would stay as a second process
+    words = [_without_spaces(word).replace("\\", "/") for word in words]
+    quote = shlex.quote if shell is Shell.GIT_BASH else _quoted_for_powershell
+    command = " ".join(word if _PLAIN_WORD.fullmatch(word) else quote(word) for word in words)
+    return f"& {command}" if shell is Shell.POWERSHELL and command.startswith("'") else command
+
+
+def _quoted_for_powershell(word: str) -> str:
+    return "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", word) + "'"  # it takes curly quotes for straight ones
+
+
+def _without_spaces(path: str) -> str:
+    """The folder's 8.3 name, where Windows keeps one. A command without quotes runs in both shells."""
+    if sys.platform == "win32" and not _PLAIN_WORD.fullmatch(path.replace("\\", "/")):
+        import ctypes
+
+        existing = next(folder for folder in Path(path).parents if folder.exists())
+        short = ctypes.create_unicode_buffer(32_768)
+        if ctypes.windll.kernel32.GetShortPathNameW(str(existing), short, len(short)):
+            return str(Path(short.value, Path(path).relative_to(existing)))
+    return path
+
+
+def split(command: str, shell: Shell) -> list[str]:
+    """The words, with quotes removed and the home folder expanded where the shell would expand it."""
+    quoted = _QUOTED_IN_POWERSHELL if shell is Shell.POWERSHELL else _QUOTED
+    words = []
+    for word in re.findall(rf"""(?:{quoted}|[^\s'"|;])+""", command, re.DOTALL):
+        pieces = re.findall(rf"""{quoted}|[^'"\\]+|.""", word, re.DOTALL)
+        value = "".join(_piece_value(piece, shell) for piece in pieces)
+        words.append(Path.home().as_posix() + value[1:] if word.startswith(("~/", "~\\")) else value)
+    return words
+
+
+def _piece_value(piece: str, shell: Shell) -> str:
+    if piece.startswith("'"):
+        return re.sub("(['\u2018-\u201b]){2}", r"\1", piece[1:-1]) if shell is Shell.POWERSHELL else piece[1:-1]
+    if shell is Shell.POWERSHELL:
+        return expand_home(piece.strip('"'))
+    if piece.startswith('"'):
+        return expand_home(re.sub(r'\\([$`"\\])', r"\1", piece[1:-1]))
+    return piece[1:] if piece.startswith("\\") else expand_home(piece)
+
+
+def expand_home(text: str) -> str:
+    return _HOME.sub(lambda _: Path.home().as_posix(), text)
+
+
+def syntax_fault(command: str, shell: Shell) -> str | None:
+    start = command.lstrip()
+    if shell is Shell.POWERSHELL and start.startswith(("'", '"', "exec ")):
+        return "the command is written for Git Bash, and the client will now run it in PowerShell"
+    if shell is not Shell.POWERSHELL and start.startswith("&"):
+        return f"the command is written for PowerShell, and the client will now run it in {shell}"
+    return None
