@@ -1,0 +1,89 @@
+"""The account's quota in the form of Nazar's `limits.json`: no path, id, model or cost."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field, is_dataclass
+from types import MappingProxyType
+from typing import Any
+
+from nazar_statusline.api import snapshots
+from nazar_statusline.api.naming import json_members
+from nazar_statusline.api.sessions import ConfigDir, spelled
+from nazar_statusline.core import quota
+from nazar_statusline.core.formats import MINUTE
+from nazar_statusline.core.quota import QuotaWindow
+from nazar_statusline.store import timestamps
+from nazar_statusline.store.paths import Home
+
+
+@dataclass(frozen=True, kw_only=True)
+class Window:
+    """`state` is "ok", or "error" with no `percent` and the reason in `error`."""
+
+    percent: float | None = None
+    resets_at: str | None = None
+    window_minutes: int | None = None
+    state: str
+    error: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Provider:
+    configured: bool
+    source: str | None = None
+    source_at: str | None = None
+    binding: str | None = None
+    windows: Mapping[str, Window] = field(default_factory=lambda: MappingProxyType({}), hash=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    schema_version: int = 1
+    updated_at: str
+    providers: Mapping[str, Provider] = field(hash=False)
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `limits --json` prints."""
+        return _document(self)
+
+
+def read_limits(*, config_dir: ConfigDir = None) -> Limits:
+    """The quota of the account in `config_dir`, else `CLAUDE_CONFIG_DIR`, else `~/.claude`."""
+    return limits_of(snapshots.account_quota(Home(), spelled(config_dir)), time.time())
+
+
+def limits_of(known: list[QuotaWindow] | None, now: float) -> Limits:
+    provider = Provider(configured=False) if known is None else _provider(known, now)
+    return Limits(updated_at=timestamps.write(now), providers=MappingProxyType({"claude": provider}))
+
+
+def _provider(known: list[QuotaWindow], now: float) -> Provider:
+    by_name = dict.fromkeys((quota.FIVE_HOUR, quota.SEVEN_DAY)) | {window.name: window for window in known}
+    binding = quota.binding(quota.current(known, now))
+    observed_at = binding.observed_at if binding else max((window.observed_at for window in known), default=None)
+    return Provider(
+        configured=True,
+        source="statusline",
+        source_at=timestamps.write(observed_at) if observed_at else None,
+        binding=binding.name if binding else None,
+        windows=MappingProxyType({name: _window(name, window, now) for name, window in by_name.items()}),
+    )
+
+
+def _window(name: str, window: QuotaWindow | None, now: float) -> Window:
+    minutes = (quota.length(name) or 0) // MINUTE or None
+    if window is None or not window.is_current(now):
+        reason = "reset since the last reading" if window else "not reported yet"
+        return Window(window_minutes=minutes, state="error", error=reason)
+    resets_at = timestamps.write(window.resets_at) if window.resets_at else None
+    return Window(percent=min(window.percent, 100), resets_at=resets_at, window_minutes=minutes, state="ok")
+
+
+def _document(value: Any) -> dict[str, Any]:
+    """The format leaves out what is unknown."""
+    members = json_members(value) if is_dataclass(value) else value
+    return {
+        key: _document(member) if is_dataclass(member) or isinstance(member, Mapping) else member
+        for key, member in members.items()
+        if member is not None and member != {}
+    }

@@ -1,0 +1,14 @@
+"""An attribute is its JSON key in snake case."""
+
+from dataclasses import fields
+from typing import Any
+
+
+def json_key(attribute: str) -> str:
+    first, *rest = attribute.split("_")
+    return first + "".join(word.capitalize() for word in rest)
+
+
+def json_members(instance: Any) -> dict[str, Any]:
+    """A dataclass's fields by their JSON keys, less those that its repr leaves out."""
+    return {json_key(field.name): getattr(instance, field.name) for field in fields(instance) if field.repr}
