@@ -1,0 +1,1 @@
+"""What people look at: tables, status bars, the dashboard and the report."""
