@@ -1,11 +1,12 @@
 """The command. It tells a render or a hook call from the rest before the CLI is imported."""
 
+import os
 import sys
 
 
 def main() -> None:
     arguments = sys.argv[1:]
-    piped = sys.stdin is None or not sys.stdin.isatty()
+    piped = not os.isatty(0) and "_NAZAR_STATUSLINE_COMPLETE" not in os.environ
     if piped and not arguments:
         from nazar_statusline.render import status_line
 

@@ -1,0 +1,101 @@
+"""session, sessions and limits."""
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from nazar_statusline.api import Session, read_session, read_sessions, snapshots
+from nazar_statusline.api.limits import limits_of
+from nazar_statusline.api.sessions import all_snapshots, find_snapshot
+from nazar_statusline.cli import common
+from nazar_statusline.core import quota
+from nazar_statusline.core.quota import QuotaWindow
+from nazar_statusline.store import captures
+from nazar_statusline.store.paths import Home
+from nazar_statusline.views.bars import FORMATS
+
+_FOLLOW_SECONDS = 0.5
+
+
+def _session_ids(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
+    return [name for path in captures.latest_paths(Home()) if (name := Path(path).stem).startswith(start)]
+
+
+@click.command()
+@click.argument("session_id", metavar="[ID]", required=False, shell_complete=_session_ids)
+@common.account_option
+@common.json_option
+def session(session_id: str | None, config_dir: str | None, as_json: bool) -> None:
+    """The readings of one session.
+
+    ID defaults to CLAUDE_CODE_SESSION_ID. Exits with 3 if the session is unknown.
+    """
+    session_id = session_id or os.environ.get("CLAUDE_CODE_SESSION_ID") or None
+    found: object
+    if as_json:
+        found = readings = read_session(session_id, config_dir=config_dir)
+        common.print_json((readings or Session(session_id=session_id)).as_dict())
+    elif found := (snapshot := find_snapshot(session_id, config_dir)):
+        from nazar_statusline.views import tables
+
+        common.show(tables.session_details(snapshot))
+    if not found:
+        cause = f"no capture of session {session_id}" if session_id else "no ID, and no CLAUDE_CODE_SESSION_ID"
+        click.echo(f"Unknown: {cause}. `nazar-statusline sessions` lists those there are.", err=True)
+        raise SystemExit(common.UNKNOWN)
+
+
+@click.command()
+@common.account_option
+@common.json_option
+def sessions(config_dir: str | None, as_json: bool) -> None:
+    """The readings of every session, the latest first."""
+    if as_json:
+        common.print_json([found.as_dict() for found in read_sessions(config_dir=config_dir)])
+    else:
+        from nazar_statusline.views import tables
+
+        common.show(tables.sessions_table(all_snapshots(config_dir), with_ids=True))
+
+
+@click.command()
+@common.config_dir_option
+@common.json_option
+@click.option("--format", "form", type=click.Choice(list(FORMATS)), help="For a status bar or for monitoring.")
+@click.option("--write", "target", is_flag=False, flag_value="", metavar="[PATH]", help="Update ~/.nazar/limits.json.")
+@click.option("--follow", is_flag=True, help="Keep running, and print again on each change.")
+def limits(config_dir: str | None, as_json: bool, form: str | None, target: str | None, follow: bool) -> None:
+    """The account's quota."""
+    common.at_most_one(json=as_json, format=form)
+    home, printed = Home(), None
+    for known, now in _readings(home, config_dir, follow):
+        current, document = quota.current(known or [], now), limits_of(known, now).as_dict()
+        text = FORMATS[form](current, now) if form else None
+        news = text if form and target is None else (text, json.dumps(document["providers"]))
+        if news == printed:
+            continue
+        printed = news
+        if text is not None:
+            click.echo(text)
+        elif as_json:
+            click.echo(json.dumps(document, indent=None if follow else 2))
+        elif target is None:
+            from nazar_statusline.views import tables
+
+            common.show(tables.quota_table(current, now))
+        if target is not None:
+            from nazar_statusline.install import limits_file
+
+            limits_file.write(Path(target or f"{home.root}/limits.json"), document, now)
+
+
+def _readings(home: Home, config_dir: str | None, follow: bool) -> Iterator[tuple[list[QuotaWindow] | None, float]]:
+    while True:
+        yield snapshots.account_quota(home, config_dir), time.time()
+        if not follow:
+            return
+        time.sleep(_FOLLOW_SECONDS)
