@@ -57,7 +57,7 @@ def account_quota(home: Home, config_dir: str | None) -> list[QuotaWindow] | Non
     """None if nothing was ever captured. Windows that have reset are still listed."""
     folder = paths.config_dir(config_dir)
     shared = state.load_quota(home, paths.account_key(folder))
-    if shared is not None or any(name.endswith(".json") for name in files.names(home.accounts)):
+    if shared is not None or any(name.endswith(".jsonl") for name in files.names(home.accounts)):
         return shared
     # Only another wrapper has been capturing, so the quota has to be put together from its captures.
     is_chosen = config_dir or os.environ.get("CLAUDE_CONFIG_DIR")

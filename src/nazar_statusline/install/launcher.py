@@ -29,7 +29,7 @@ if [ "$1" != --fall-back ] && [ -x {python} ] && [ -f {boot} ]; then
   exec {python} -I -S -c 'import sys
 sys.path.append(sys.argv[2])
 try:
-    from nazar_statusline.boot import main
+    from boot import main
     main(*sys.argv[3:])
 except Exception:
     import os
@@ -45,9 +45,9 @@ echo {hint}
 _WINDOWS = """\
 {header}
 import sys
-sys.path.append({packages!a})
+sys.path.append({package!a})
 try:
-    from nazar_statusline.boot import main
+    from boot import main
     main(*{arguments!a})
 except Exception:
     pass
@@ -64,20 +64,20 @@ print({hint!a})
 @dataclass(frozen=True)
 class Pins:
     python: str
-    packages: str
+    package: str
 
     @classmethod
     def running(cls) -> Self:
         # On Windows a virtual environment's python.exe only starts the real one as a second process.
         python = getattr(sys, "_base_executable", sys.executable) if WINDOWS else sys.executable
-        return cls(python, str(Path(nazar_statusline.__file__).parent.parent))
+        return cls(python, str(Path(nazar_statusline.__file__).parent))
 
     @property
     def boot(self) -> Path:
-        return Path(self.packages, "nazar_statusline", "boot.py")
+        return Path(self.package, "boot.py")
 
     def warnings(self) -> list[str]:
-        for path in (Path(self.packages), Path(self.python)):
+        for path in (Path(self.package), Path(self.python)):
             if place := _short_lived_place(path):
                 mend = "`python3 install.py`, `uv tool install` or `pipx install`"
                 return [f"the launcher pins {path}, in {place} that may not last. For a lasting copy use {mend}."]
@@ -100,7 +100,7 @@ class Launcher:
         header = re.search(re.escape(_HEADER).encode() + rb"(.*)", files.read(str(self.path)) or b"")
         try:
             pinned = json.loads(header[1]) if header else {}
-            return Pins(str(pinned["python"]), str(pinned["packages"]))
+            return Pins(str(pinned["python"]), str(pinned["package"]))
         except (ValueError, LookupError, TypeError):
             return None
 
@@ -112,7 +112,7 @@ class Launcher:
             return f"the launcher {self.path} is not executable"
         if not os.access(pins.python, os.X_OK):
             return f"the interpreter {pins.python} is gone"
-        return None if pins.boot.is_file() else f"the package is gone from {pins.packages}"
+        return None if pins.boot.is_file() else f"the package is gone from {pins.package}"
 
     def command_fault(self, command: str) -> str | None:
         """Why this command, which means the launcher, would not start it."""
@@ -145,12 +145,10 @@ def _script(arguments: list[str], fallback: str) -> bytes:
     pins = Pins.running()
     header = _HEADER + json.dumps(asdict(pins))
     if WINDOWS:
-        start = _WINDOWS.format(header=header, packages=pins.packages, arguments=arguments)
+        start = _WINDOWS.format(header=header, package=pins.package, arguments=arguments)
     else:
         python, boot = shlex.quote(pins.python), shlex.quote(str(pins.boot))
-        start = _POSIX.format(
-            header=header, python=python, boot=boot, arguments=shlex.join([pins.packages, *arguments])
-        )
+        start = _POSIX.format(header=header, python=python, boot=boot, arguments=shlex.join([pins.package, *arguments]))
     return (start + fallback).encode("utf-8", "replace")
 
 

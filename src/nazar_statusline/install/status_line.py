@@ -117,6 +117,6 @@ def _kept(plan: Plan, slot: Slot, wishes: Wishes) -> Record:
     if faults:
         plan.notes.append(f"It needed repair: {'; '.join(faults)}.")
     elif slot.launcher.pins() != launcher.Pins.running():
-        plan.notes.append(f"The launcher moves to the copy in {launcher.Pins.running().packages}.")
+        plan.notes.append(f"The launcher moves to the copy in {launcher.Pins.running().package}.")
     plan.outcome = "Repaired." if faults else f"Already installed in {settings.path}."
     return chain | {"installedCommand": command} if command_fault else chain

@@ -101,9 +101,20 @@ def write_all(descriptor: int, data: bytes) -> None:
         rest = rest[os.write(descriptor, rest) :]
 
 
+def _reserve(descriptor: int, length: int) -> None:
+    """Unless a file has its blocks already, ext4 stops to write it out when it is renamed over another."""
+    if sys.platform == "linux":
+        try:
+            os.posix_fallocate(descriptor, 0, length)
+        except OSError:
+            pass  # not every file system can, and a full disk shows in the write
+
+
 def _put(path: str, flags: int, data: bytes) -> None:
     descriptor = _create(path, flags)
     try:
+        if flags == os.O_TRUNC:
+            _reserve(descriptor, len(data))
         write_all(descriptor, data)
     finally:
         os.close(descriptor)

@@ -42,13 +42,13 @@ def account_key(config_dir: str) -> str:
     return f"{digest:016x}"
 
 
-def session_file(session_id: str | None) -> str:
+def session_file(session_id: str | None, suffix: str = ".json") -> str:
     if not session_id or len(session_id) > 128 or session_id[0] == "." or not _SAFE_CHARACTERS.issuperset(session_id):
-        return "unknown.json"
+        return "unknown" + suffix
     stem = session_id.lower().partition(".")[0]
     if stem in _DEVICES or (len(stem) == 4 and stem[:3] in _NUMBERED_DEVICES and stem[3].isdigit()):
-        return "unknown.json"
-    return f"{session_id}-session.json" if session_id.lower() == "chain" else f"{session_id}.json"
+        return "unknown" + suffix
+    return session_id + ("-session" if session_id.lower() == "chain" else "") + suffix
 
 
 def absolute(path: str) -> str:

@@ -32,11 +32,11 @@ def sweep(home: Home, history_days: int, now: float) -> None:
 
 def _sweep_state(home: Home, now: float) -> None:
     """State is written only when it changes, so it lives as long as its capture does."""
-    captured = set(files.names(home.captures))
+    captured = {name.removesuffix(".json") for name in files.names(home.captures)}
     for folder in (home.sessions, home.guards):
         for name in files.names(folder):
-            path = f"{folder}/{name}"
-            if name.endswith(".json") and name not in captured and _older(path, now - _TEMPORARY_SECONDS):
+            path, (stem, _, suffix) = f"{folder}/{name}", name.rpartition(".")
+            if suffix in ("json", "jsonl") and stem not in captured and _older(path, now - _TEMPORARY_SECONDS):
                 files.remove(path)
 
 

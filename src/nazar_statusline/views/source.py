@@ -14,6 +14,7 @@ from nazar_statusline.views import records
 from nazar_statusline.views.records import Record
 
 MOST_SESSIONS = 100
+_RENDER_SECONDS = 0.25
 
 
 class Source(Protocol):
@@ -37,8 +38,9 @@ class Disk:
         self.config_dir = config_dir
 
     def version(self) -> object:
-        # Every write is a rename, which touches the folder.
-        return [files.modified_at(folder) for folder in (self.home.captures, self.home.sessions, self.home.accounts)]
+        # Every capture is a rename, which touches the folder. The state follows it, so look once more after that.
+        captured_at = files.modified_at(self.home.captures) or 0
+        return captured_at, time.time() - captured_at > _RENDER_SECONDS
 
     def snapshots(self) -> list[Snapshot]:
         found = map(captures.read, captures.latest_paths(self.home)[:MOST_SESSIONS])
