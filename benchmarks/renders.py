@@ -1,0 +1,78 @@
+"""The render and the hook, against the bare interpreter and against other status lines."""
+
+import json
+import shlex
+from pathlib import Path
+
+from homes import Home
+from measure import Case, interleave
+
+PYPI_RIVALS = ("claude-status", "agent-statusline")
+NPM_RIVALS = ("ccstatusline", "@cometix/ccline-linux-x64")
+_JQ = r"""jq -r '"\(.model.display_name) \(.context_window.used_percentage)%"'"""
+_DRAWN = b"Sonnet"
+_LONG_SESSION = 10_000
+
+
+def _own(scratch: Path, name: str, *arguments: str, step: int = 7) -> tuple[Case, Home]:
+    home = Home(scratch, name)
+    return Case(name, home.install(*arguments), home.environment, home.turns(step=step), b"/400k"), home
+
+
+def _hand_over(scratch: Path) -> Case:
+    home = Home(scratch, "hand-over")
+    return Case("Hand-over to `echo`", home.install(previous="echo mine"), home.environment, home.turns(), b"mine")
+
+
+def _hook(scratch: Path) -> Case:
+    """A fresh capture past a threshold that was announced already: the longest way that a hook call usually takes."""
+    render, home = _own(scratch, "hook")
+    home.cli("hooks", "install")
+    home.cli("config", "set", "guard.context", "[10]")
+    home.cli("config", "set", "fresh_seconds", "86400")
+    render.run()
+    command = json.loads(home.settings.read_text())["hooks"]["PostToolUse"][0]["hooks"][0]["command"]
+    event = json.dumps({"session_id": "benchmark", "hook_event_name": "PostToolUse"}).encode()
+    Case("first hook", command, home.environment, lambda: event, b"auto-compaction").run()
+    return Case("The hook", command, home.environment, lambda: event, b"")
+
+
+def _at_scale(scratch: Path, quick: bool) -> list[Case]:
+    crowded, home = _own(scratch, "5,000 other captures")
+    crowded.run()
+    home.copy_session(5000)
+    long_session, _ = _own(scratch, "After 10,000 renders")
+    for _ in range(0 if quick else _LONG_SESSION):
+        long_session.run()
+    # A falling count makes every render search the transcript.
+    searching, home = _own(scratch, "500 MB transcript, searched on each render", step=-7)
+    home.grow_transcript(500)
+    return [crowded, *([] if quick else [long_session]), searching]
+
+
+def _rivals(scratch: Path) -> list[Case]:
+    modules = scratch / "npm/node_modules"
+    commands = {name: shlex.quote(str(scratch / name / "bin" / name)) for name in PYPI_RIVALS}
+    commands["ccstatusline"] = shlex.quote(str(modules / ".bin/ccstatusline"))
+    commands["ccline"] = shlex.quote(str(modules / "@cometix/ccline-linux-x64/ccline"))
+    commands["jq"] = _JQ
+    homes = {name: Home(scratch, name) for name in commands}
+    return [
+        Case(name, f"exec {command}", homes[name].environment, homes[name].turns(), _DRAWN, every=5)
+        for name, command in commands.items()
+    ]
+
+
+def report(scratch: Path, rounds: int, quick: bool) -> None:
+    own, home = _own(scratch, "Own line, default preset")
+    python = shlex.quote(str(scratch / "product/bin/python"))
+    bare = Case("`python -I -S -c pass`", f"exec {python} -I -S -c pass", home.environment, home.turns(), b"")
+    full, _ = _own(scratch, "`full` preset, options file", "--preset", "full")
+    cases = [bare, own, _hand_over(scratch), full, _hook(scratch), *_at_scale(scratch, quick)]
+    cases += [] if quick else _rivals(scratch)
+    interleave(cases, rounds)
+    print("| Case | Median ms | p95 ms | × bare | × own line | Peak MB | Processes started |\n|---" + "|--:" * 6 + "|")
+    for case in cases:
+        times = f"{1000 * case.median:.1f} | {1000 * case.p95:.1f}"
+        ratios = f"{case.median / bare.median:.2f} | {case.median / own.median:.2f}"
+        print(f"| {case.name} | {times} | {ratios} | {case.peak_megabytes():.1f} | {case.processes_started()} |")

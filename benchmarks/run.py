@@ -1,0 +1,60 @@
+"""The benchmark. Linux only; needs git, npm, jq, strace, unshare and GNU time.
+
+It installs the product and its rivals into a scratch folder, then measures where there is no network.
+"""
+
+import argparse
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import venv
+from pathlib import Path
+
+import readers
+import renders
+
+_CHECKOUT = Path(__file__).resolve().parent.parent
+
+
+def install(scratch: Path, with_rivals: bool) -> None:
+    rivals = {name: name for name in renders.PYPI_RIVALS if with_rivals}
+    for folder, package in {"product": str(_CHECKOUT), **rivals}.items():
+        venv.create(scratch / folder, symlinks=True, with_pip=True)
+        subprocess.run([scratch / folder / "bin/pip", "install", "--quiet", package], check=True)
+    if with_rivals:
+        npm = ["npm", "install", "--silent", "--ignore-scripts", "--prefix", str(scratch / "npm"), *renders.NPM_RIVALS]
+        subprocess.run(npm, check=True)
+        (scratch / "npm/node_modules/@cometix/ccline-linux-x64/ccline").chmod(0o755)
+
+
+def rival_versions(scratch: Path) -> list[str]:
+    wheels = [found.stem for name in renders.PYPI_RIVALS for found in scratch.glob(f"{name}/**/*status*.dist-info")]
+    listing = subprocess.run(["npm", "ls", "--prefix", scratch / "npm"], capture_output=True, text=True).stdout
+    return wheels + [line.split()[-1] for line in listing.splitlines()[1:] if line]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=300)
+    parser.add_argument("--quick", action="store_true", help="only our own renders, less the long session")
+    parser.add_argument("--installed-in", type=Path, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if scratch := arguments.installed_in:
+        os.chdir(scratch)
+        print(f"Python {platform.python_version()}, {platform.system()} {platform.machine()}, {os.cpu_count()} cores\n")
+        renders.report(scratch, arguments.rounds, arguments.quick)
+        if not arguments.quick:
+            print(f"\nRivals: {', '.join(rival_versions(scratch))}\n")
+            readers.report(scratch)
+        return
+    with tempfile.TemporaryDirectory(prefix="nazar-benchmark-") as folder:
+        install(Path(folder), with_rivals=not arguments.quick)
+        offline = ["unshare", "--map-root-user", "--net", sys.executable, __file__]
+        clean = {"PATH": os.environ["PATH"], "HOME": folder, "LANG": "C.UTF-8"}
+        sys.exit(subprocess.call([*offline, *sys.argv[1:], "--installed-in", folder], env=clean))
+
+
+if __name__ == "__main__":
+    main()
