@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 _TURNS_AVERAGED = 5
+_SUMMARY_TOKENS = 20_000  # at 60% of 1M the client compacts after 590k, and not after 585k
 
 
 class CompactionPolicy(Stored):
@@ -33,7 +34,7 @@ class CompactionPolicy(Stored):
         window = min(window, self.window or window)
         limit = window - reserve
         if self.percent:  # it can only bring compaction forward
-            limit = min(limit, int(window * self.percent / 100))
+            limit = min(limit, int((window - _SUMMARY_TOKENS) * self.percent / 100))
         return limit if self.enabled and limit > 0 else None
 
 
