@@ -1,0 +1,35 @@
+import os
+import sys
+import tempfile
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import isolation
+from support.home import Home
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--kill-renders", type=int, default=200, help="renders for the kill harness")
+
+
+def pytest_configure(config):
+    scratch = tempfile.TemporaryDirectory(prefix="nazar-tests-", ignore_cleanup_errors=True)
+    config.add_cleanup(scratch.cleanup)
+    isolation.move_home(os.environ, scratch.name)
+    sys.addaudithook(isolation.audit)
+
+
+@pytest.fixture
+def home(tmp_path):
+    return Home(tmp_path / "home")
+
+
+@pytest.fixture
+def installed(home):
+    home.install()
+    return home

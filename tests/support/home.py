@@ -1,0 +1,111 @@
+"""A scratch home, and the installed command running in it."""
+
+import json
+import os
+import shutil
+import subprocess
+import sysconfig
+import time
+from pathlib import Path
+
+CHECKOUT = Path(__file__).parent.parent.parent
+SCRIPTS = sysconfig.get_path("scripts")
+PROGRAM = shutil.which("nazar-statusline", path=SCRIPTS)
+
+
+def encoded(sent):
+    return sent if isinstance(sent, bytes) else json.dumps(sent).encode() + b"\n"
+
+
+def eventually(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.05)
+    return result
+
+
+class Home:
+    def __init__(self, path):
+        path.mkdir(parents=True)
+        self.path = path
+        self.nazar = path / ".nazar"
+        self.captures = self.nazar / "statusline"
+        self.launcher = self.nazar / "bin/nazar-statusline"
+        self.error_log = self.nazar / "logs/errors.log"
+        self.settings = path / ".claude/settings.json"
+        self.program = PROGRAM
+        self.command = None
+        self.env = {name: os.environ[name] for name in ("SYSTEMROOT", "TEMP") if name in os.environ} | {
+            "HOME": str(path),
+            "USERPROFILE": str(path),
+            "PATH": SCRIPTS + os.pathsep + os.environ["PATH"],
+            "LANG": "C.UTF-8",
+            "TZ": "UTC",
+            "NO_COLOR": "1",
+        }
+
+    def process(self, arguments, stdin=b"", **env):
+        return subprocess.run(
+            arguments, input=encoded(stdin), env=self.env | env, cwd=self.path, capture_output=True, timeout=300
+        )
+
+    def start(self, *arguments, **options):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "stdin": subprocess.DEVNULL, "env": self.env}
+        return subprocess.Popen(arguments, cwd=self.path, **pipes | options)
+
+    def run(self, *arguments, code=0, stdin=b"", **env):
+        """Stdout, or on a failure stderr."""
+        result = self.process([self.program, *map(str, arguments)], stdin, **env)
+        assert result.returncode == code, result
+        assert b"Traceback" not in result.stderr
+        return (result.stderr if code else result.stdout).decode()
+
+    def json(self, *arguments, **env):
+        return json.loads(self.process([self.program, *map(str, arguments), "--json"], **env).stdout)
+
+    def render(self, sent, **env):
+        """Through the command in the settings if there is one, else through the bare command."""
+        return self.process(["/bin/sh", "-c", self.command] if self.command else [self.program], sent, **env)
+
+    def line(self, sent, **env):
+        result = self.render(sent, **env)
+        assert (result.returncode, result.stderr) == (0, b""), result
+        return result.stdout.decode().removesuffix("\n")
+
+    def lines(self, payloads, **env):
+        return [self.line(sent, **env) for sent in payloads]
+
+    def install(self, *arguments, previous=None):
+        if previous:
+            self.write(self.settings, {"statusLine": {"type": "command", "command": previous}})
+        output = self.run("install", *arguments)
+        self.command = self.read(self.settings)["statusLine"]["command"]
+        return output
+
+    def options(self, text):
+        self.write(self.nazar / "statusline.toml", text)
+
+    def write(self, path, content):
+        path = self.path / path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else encoded(content))
+        return path
+
+    def read(self, path):
+        return json.loads((self.path / path).read_bytes())
+
+    @property
+    def record(self):
+        return self.read(self.captures / "chain.json")
+
+    def backups(self):
+        return sorted(self.settings.parent.glob("settings.json.nazar-bak-*"))
+
+    def files(self):
+        return {path: path.is_file() and path.read_bytes() for path in self.path.rglob("*")}
+
+    def age_capture(self, session, seconds):
+        path = self.captures / f"{session}.json"
+        stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - seconds))
+        self.write(path, self.read(path) | {"updatedAt": stamp})

@@ -1,0 +1,69 @@
+"""A scripted stand-in for the API that the client talks to."""
+
+import json
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+class Api(ThreadingHTTPServer):
+    """Answers each main-conversation request with the next scripted token count."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.script = []
+        self.requests = []
+        self.quota = {"5h": (0.22, int(time.time()) + 10_800), "7d": (0.41, int(time.time()) + 345_600)}
+        self.tool_file = ""
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *arguments):
+        pass
+
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        if not self.path.split("?")[0].endswith("/v1/messages"):
+            self.send_error(404)
+            return
+        self.server.requests.append(request)
+        summary = "<summary>" in json.dumps(request["messages"][-2:])
+        scripted = bool(request.get("tools") and self.server.script and not summary)
+        tokens = self.server.script.pop(0) if scripted else 100
+        time.sleep(0.5 if scripted else 0)  # past the client's 300 ms debounce
+        self._reply(request, tokens, use_tool=scripted and bool(self.server.script))
+
+    def _reply(self, request, tokens, use_tool):
+        serial = len(self.server.requests)
+        written = tokens // 10
+        usage = {
+            "input_tokens": 4,
+            "cache_creation_input_tokens": written,
+            "cache_read_input_tokens": tokens - written - 4,
+            "output_tokens": 120,
+        }
+        message = {"id": f"msg_{serial}", "type": "message", "role": "assistant", "model": request["model"]}
+        block = {"type": "text", "text": ""}
+        delta = {"type": "text_delta", "text": f"Reply {serial}."}
+        if use_tool:
+            block = {"type": "tool_use", "id": f"toolu_{serial}", "name": "Read", "input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps({"file_path": self.server.tool_file})}
+        stop = {"stop_reason": "tool_use" if use_tool else "end_turn"}
+        events = [
+            ("message_start", {"message": {**message, "content": [], "usage": usage}}),
+            ("content_block_start", {"index": 0, "content_block": block}),
+            ("content_block_delta", {"index": 0, "delta": delta}),
+            ("content_block_stop", {"index": 0}),
+            ("message_delta", {"delta": stop, "usage": usage}),
+            ("message_stop", {}),
+        ]
+        body = "".join(f"event: {kind}\ndata: {json.dumps({'type': kind, **data})}\n\n" for kind, data in events)
+        if not request.get("stream"):
+            body = json.dumps({**message, **stop, "content": [{"type": "text", "text": "ok"}], "usage": usage})
+        self.send_response(200)
+        self.send_header("content-type", "text/event-stream" if request.get("stream") else "application/json")
+        self.send_header("anthropic-ratelimit-unified-status", "allowed")
+        for window, (used, reset) in self.server.quota.items():
+            self.send_header(f"anthropic-ratelimit-unified-{window}-utilization", str(used))
+            self.send_header(f"anthropic-ratelimit-unified-{window}-reset", str(reset))
+        self.end_headers()
+        self.wfile.write(body.encode())

@@ -1,0 +1,86 @@
+import json
+import sys
+
+import psutil
+import pytest
+from support import tools
+from support.home import eventually
+
+
+def faults(home):
+    return {fault["check"]: f"{fault['problem']} {fault['fix']}" for fault in home.json("doctor")["faults"]}
+
+
+def test_a_sound_installation_is_timed_and_left_as_it_was(installed):
+    before = installed.files()
+    assert "(132k/400k, 33%)" in installed.run("doctor")
+    assert installed.json("doctor")["milliseconds"] > 0
+    assert installed.files() == before
+
+
+def test_nothing_installed_and_broken_settings(home):
+    assert "nazar-statusline install" in faults(home)["installed"]
+    home.write(home.settings, "{,}")
+    assert "line 1, column 2" in faults(home)["settings"]
+    assert home.process([home.program, "doctor"]).returncode == 1
+
+
+@pytest.mark.parametrize("name", ["settings.json", "settings.local.json"])
+@pytest.mark.parametrize(
+    ("content", "check"),
+    [({"statusLine": {"command": "x"}}, "outranked"), ({"disableAllHooks": True}, "disableAllHooks")],
+)
+def test_a_projects_settings_are_named(installed, name, content, check):
+    path = installed.write(f"shop/.claude/{name}", content)
+    installed.path /= "shop"
+    assert str(path) in faults(installed)[check]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="mounts a private /etc")
+def test_managed_settings_are_named(installed):
+    installed.write(
+        "etc/claude-code/managed-settings.json", {"allowManagedHooksOnly": True, "statusLine": {"command": "x"}}
+    )
+    script = 'mount --bind etc /etc && exec "$0" doctor --json'
+    result = installed.process([*tools.unshare("--map-root-user", "--mount"), "sh", "-c", script, installed.program])
+    found = json.loads(result.stdout)["faults"]
+    assert [fault["check"] for fault in found] == ["outranked", "allowManagedHooksOnly"]
+    assert all("managed-settings.json" in fault["problem"] and "administrator" in fault["fix"] for fault in found)
+
+
+@pytest.mark.parametrize(
+    ("previous", "told"),
+    [
+        ("echo boom >&2; exit 3", "exit code 3, which blanks the line: boom"),
+        ("true", "prints nothing"),
+        ("sleep 1.2; echo late", "is slow"),
+        ("sleep 600", "had not finished"),
+    ],
+)
+def test_a_previous_command_that_misbehaves(home, previous, told):
+    home.install(previous=previous)
+    assert any(told in fault["problem"] for fault in home.json("doctor")["faults"] if fault["check"] == "previous")
+
+
+def test_processes_left_behind_are_named_and_ended(home):
+    home.install(previous="sleep 600 & echo $! > helper; echo mine")
+    assert "leaves processes behind on each render: sleep" in faults(home)["previous"]
+    helper = home.read("helper")
+    eventually(lambda: not psutil.pid_exists(helper) or psutil.Process(helper).status() == psutil.STATUS_ZOMBIE)
+
+
+def test_a_dead_launcher(installed):
+    installed.launcher.unlink()
+    assert "is gone" in faults(installed)["launcher"]
+
+
+def test_an_unwritable_home(installed):
+    installed.write(".nazar/state", "a file")
+    assert ".nazar/state" in faults(installed)["home"]
+
+
+def test_only_recent_errors_count(installed):
+    installed.write(installed.error_log, "2020-01-01T00:00:00Z long ago\n")
+    assert faults(installed) == {}
+    installed.line(b"oops")
+    assert "no JSON object" in faults(installed)["errors"]

@@ -1,0 +1,82 @@
+import csv
+import io
+import json
+import time
+
+import pytest
+from support.history import record, write_history
+from support.payloads import DAY, payload, recording
+
+
+def history_text(home):
+    return "".join(path.read_text() for path in (home.nazar / "history").glob("*.jsonl"))
+
+
+def test_one_row_a_turn_with_totals_that_match_the_recording(home):
+    home.lines(recording("turns-compact-clear"))
+    rows = home.json("history")
+    assert [(row["tokens"], row["turnDelta"], row["compaction"]) for row in rows] == [
+        (21_000, None, None),
+        (24_400, 3400, None),
+        (132_000, 107_600, None),
+        (None, None, None),
+        (38_000, -94_000, "inferred"),
+        (41_400, 3400, None),
+        (18_000, None, None),
+    ]
+    assert sum(row["turnCostUsd"] for row in rows) == pytest.approx(0.13519 + 0.0073276)
+    assert (
+        rows[1].items()
+        >= {"project": "project", "model": "Sonnet 5.6", "effectiveWindow": 400_000, "fiveHourPct": 24.6}.items()
+    )
+    assert "/home/user" not in history_text(home)
+    assert "+108k" in home.run("history")
+
+
+def test_a_redraw_adds_no_record(home):
+    home.lines([payload()] * 3)
+    assert len(history_text(home).split()) == 1
+
+
+def test_a_record_cut_short_loses_only_itself(home):
+    home.lines([payload(1000, "a"), payload(2000, "b")])
+    (day,) = (home.nazar / "history").iterdir()
+    day.write_bytes(day.read_bytes()[:-30] + b"\xc3")
+    home.line(payload(3000, "c"))
+    assert [row["tokens"] for row in home.json("history")] == [1000, 3000]
+
+
+def test_an_option_shortens_it_or_turns_it_off(home):
+    write_history(home, [record(time.time() - days * DAY, turn=days) for days in (10, 2)])
+    home.options("history_days = 0")
+    home.line(payload())
+    assert [row["turn"] for row in home.json("history")] == [10, 2]
+    home.options("history_days = 5")
+    home.line(payload(session="new"))
+    assert [row["turn"] for row in home.json("history")] == [2, 1]
+
+
+@pytest.mark.parametrize(
+    ("totals", "spent"),
+    [([1, 3, 3, 4], 4), ([1, 3, 0, 0.5], 3.5), ([2, 5, 0.3], 5.3), ([1, 5, 4.9, 5.1], 5.1), ([1, None, 2], 2)],
+    ids=["resumed with its total", "resumed from zero", "resumed and already spending", "a late render", "a gap"],
+)
+def test_a_cumulative_cost_is_counted_once(home, totals, spent):
+    start = time.time() - 5 * DAY
+    write_history(home, [record(start + index * DAY, turn=index + 1, cost=total) for index, total in enumerate(totals)])
+    assert sum(row["turnCostUsd"] or 0 for row in home.json("history")) == pytest.approx(spent)
+
+
+def test_since_counts_only_what_was_spent_within(home):
+    write_history(home, [record(time.time() - 9 * DAY, cost=10), record(time.time() - 60, turn=2, cost=11)])
+    for since in ("7d", time.strftime("%Y-%m-%d", time.gmtime(time.time() - 2 * DAY))):
+        assert [row["turnCostUsd"] for row in home.json("history", "--since", since)] == [1]
+    assert "12h or 30d" in home.run("history", "--since", "lately", code=2)
+
+
+@pytest.mark.parametrize("name", ["=1+1", "+1", "-1", "@SUM(A1)", '=a,"b"'])
+def test_a_name_like_a_formula_stays_text_in_csv(home, name):
+    home.lines(payload(tokens, str(tokens), cwd=f"/x/{name}", model=name) for tokens in (2000, 1200))
+    row = list(csv.DictReader(io.StringIO(home.run("history", "--csv"))))[1]
+    assert (row["project"], row["model"], row["turnDelta"], row["costUsd"]) == (f"'{name}", f"'{name}", "-800", "")
+    assert json.loads(home.run("history", "--json"))[1]["project"] == name

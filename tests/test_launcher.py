@@ -1,0 +1,102 @@
+"""The launcher in an environment that is upgraded, damaged or deleted, and what a render may import."""
+
+import os
+import re
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+from support import tools
+from support.payloads import payload, with_quota
+
+import nazar_statusline
+
+LINE = "Opus (132k/1M, 13%)"
+CHEAP_MODULES = {"_json", "gc", "boot", "select"}
+
+
+@pytest.fixture
+def copy(home):
+    """A package and an interpreter that a test may destroy."""
+    folder = home.path / "environment"
+    shutil.copytree(Path(nazar_statusline.__file__).parent, folder / "nazar_statusline")
+    (folder / "python").symlink_to(os.path.realpath(sys.executable))
+    home.program = home.write("program", f'#!/bin/sh\nexec {folder}/python -m nazar_statusline "$@"')
+    home.program.chmod(0o755)
+    home.env["PYTHONPATH"] = os.pathsep.join([str(folder), sysconfig.get_path("purelib")])
+    return folder
+
+
+DAMAGE = {
+    "all": shutil.rmtree,
+    "interpreter": lambda folder: (folder / "python").unlink(),
+    "package": lambda folder: shutil.rmtree(folder / "nazar_statusline"),
+    "half": lambda folder: shutil.rmtree(folder / "nazar_statusline/store"),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_the_previous_line_still_shows_and_install_repairs(home, copy, damage):
+    home.install(previous="grep -c 'Opus'")
+    DAMAGE[damage](copy)
+    assert home.line(payload()) == "1"
+    assert not (home.captures / "s1.json").exists()
+
+    home.program, record = shutil.which("nazar-statusline", path=home.env["PATH"]), home.record
+    del home.env["PYTHONPATH"]
+    assert not home.json("doctor")["ok"]
+    home.install()
+    assert (home.line(payload()), home.record) == ("1", record)
+    assert (home.captures / "s1.json").exists()
+
+
+def test_with_no_previous_line_there_is_a_hint_and_the_guard_is_silent(home, copy):
+    home.install()
+    home.run("hooks", "install")
+    shutil.rmtree(copy)
+    assert home.line(payload()).startswith("nazar-statusline is gone")
+    result = home.process([f"{home.launcher}-hook"])
+    assert (result.returncode, result.stdout, result.stderr) == (0, b"", b"")
+
+
+@pytest.mark.parametrize("module", ["__init__.py", "store/codec.py", "line/segments/model.py"])
+def test_changed_code_runs_at_once_and_is_bundled_again(home, copy, module):
+    home.install()
+    with (copy / "nazar_statusline" / module).open("a") as source:
+        source.write('\nprint("new", flush=True)\n')
+    assert home.lines([payload()] * 3) == [f"new\n{LINE}"] * 3
+    assert b"flush" in next((home.nazar / "cache").glob("modules.*")).read_bytes()
+
+
+def imported(home, launcher, sent):
+    def names(arguments):
+        return set(re.findall(r"\| +([\w.]+)$", home.process(arguments, sent).stderr.decode(), re.MULTILINE))
+
+    timed = home.write("timed", launcher.read_text().replace(" -I -S ", " -I -S -X importtime "))
+    return names(["sh", timed]) - names([sys.executable, "-I", "-S", "-X", "importtime", "-c", "pass"])
+
+
+@pytest.mark.parametrize("options", ["", "--preset full", "--show above"])
+def test_a_render_imports_only_cheap_modules(home, options):
+    home.install(*options.split(), previous="echo mine" if "show" in options else None)
+    home.run("hooks", "install")
+    home.line(with_quota(95, tokens=900_000))
+    assert "boot" in imported(home, home.launcher, with_quota(96, turn="next", cwd=".")) <= CHEAP_MODULES
+    event = {"session_id": "s1", "hook_event_name": "PostToolUse"}
+    assert "boot" in imported(home, Path(f"{home.launcher}-hook"), event) <= CHEAP_MODULES
+
+
+def test_the_bare_command_renders_without_the_cli(home):
+    result = home.process([sys.executable, "-X", "importtime", "-m", "nazar_statusline"], payload())
+    assert result.stdout.decode() == LINE + "\n"
+    assert b"click" not in result.stderr
+
+
+def test_a_render_starts_no_process_and_looks_at_no_other_session_or_history(installed):
+    installed.lines([payload(session="other"), payload(1000, "first")])
+    installed.process([tools.program("strace"), "-f", "-o", "trace", "sh", "-c", installed.command], payload())
+    trace = (installed.path / "trace").read_text()
+    assert "s1.json" in trace
+    assert not re.search(r"\b(clone3?|v?fork|socket)\(|other\.json|\.nazar.*O_DIRECTORY|history/.*O_RD", trace)
