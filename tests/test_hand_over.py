@@ -95,6 +95,10 @@ def test_show(home, show, output):
     assert (home.captures / "s1.json").exists()
 
 
+def test_on_a_shared_row_we_take_half_at_most(home):
+    assert home.line(SENT, CCT_WRAP="echo mine", NAZAR_SHOW="before", COLUMNS="40") == "Opus 13% | mine"
+
+
 def test_a_failure_to_record_never_stops_the_hand_over(home):
     home.write(".nazar", "a file where the folder should be")
     assert home.line(SENT, CCT_WRAP="echo mine") == "mine"

@@ -49,13 +49,14 @@ def test_a_dry_run_writes_nothing(home, command):
         ('{"a": 1}'.encode("utf-16"), "UTF-16"),
         ('{"a": 1}'.encode("utf-16-le"), "UTF-16"),
         ('{\n"a": "é"}'.encode("cp1252"), "not UTF-8 (line 2"),
-        ('{"a": NaN}', "NaN"),
+        ('{"NaN": "\\"NaN",\n"a": NaN}', "line 2, column 6: NaN"),
+        ("```json\n{}\n```", "code fence"),
         ("[]", "not a JSON object"),
         ('{"statusLine": {},\n"status\\u004cine": {}}', 'two "statusLine" keys, on lines 1 and 2'),
         ('{"a": "' + "x" * 8 * 1024 * 1024 + '"}', "8 MiB"),
         ("[" * 100_000, "not valid JSON"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_bad_settings_are_refused_by_name(home, content, cause):
     home.write(home.settings, content)

@@ -83,7 +83,7 @@ def test_the_clients_settings_and_variables_are_respected(home, client_settings,
 def test_a_projects_settings_and_the_reserve_option(home):
     home.write(home.settings, {"autoCompactEnabled": False})
     home.write("shop/.claude/settings.local.json", {"autoCompactEnabled": True})
-    home.options("reserve = 100000")
+    home.options('reserve = "100000"')
     assert home.lines(turns(290_000, cwd=str(home.path / "shop"))) == ["Opus (290k/400k, 73%) ~10k left"]
 
 

@@ -17,7 +17,7 @@ LINE = "Opus (132k/1M, 13%)"
         ("\n\nsprak_width = 3", "line 3: sprak_width: no such option (did you mean spark_width?)"),
         ('rows = [["modle"]]', "line 1: rows: 'modle' is no segment (did you mean model?)"),
         ('[guard]\ncontext_message = "{nope}"', "line 2: guard.context_message"),
-        ("preset = full", "line 1, column 10"),
+        ("preset =\u00a0'full'", "line 1, column 9): \"preset =\\xa0'full'\""),
         ('preset = "full"'.encode("utf-16"), "UTF-16"),
         ("#" * 70_000, "larger than 64 KiB"),
     ],

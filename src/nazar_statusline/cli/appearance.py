@@ -35,7 +35,7 @@ def preview(width: int | None, **chosen: str | None) -> None:
     if not width and (sys.stdout.isatty() or "COLUMNS" in os.environ):
         width = shutil.get_terminal_size().columns
     for name, figures in sample.telling_states(options, time.time()).items():
-        click.secho(name, dim=True)
+        click.secho(name, dim=options.color or None, reset=options.color, color=True)
         for row in draw(figures, options, usable_width(width) if width else None, _fail).splitlines():
             click.echo(f"  {row}", color=True)
     for mistake in options_file.mistakes(home):

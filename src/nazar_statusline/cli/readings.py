@@ -90,7 +90,10 @@ def limits(config_dir: str | None, as_json: bool, form: str | None, target: str 
         if target is not None:
             from nazar_statusline.install import limits_file
 
-            limits_file.write(Path(target or f"{home.root}/limits.json"), document, now)
+            path = Path(target or f"{home.root}/limits.json")
+            limits_file.write(path, document, now)
+            if not (form or as_json):
+                click.echo(f"Wrote {path}")
 
 
 def _readings(home: Home, config_dir: str | None, follow: bool) -> Iterator[tuple[list[QuotaWindow] | None, float]]:

@@ -112,6 +112,8 @@ def _cause(error: json.JSONDecodeError) -> str:
     before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
     if "\0" in error.doc[:4]:
         return "this looks like UTF-16, and must be UTF-8"
+    if after.startswith("```"):
+        return "a Markdown code fence"
     if after.startswith(("//", "/*", "#")):
         return "a comment, which JSON does not allow"
     if (before.endswith(",") and after.startswith(("}", "]"))) or "trailing comma" in error.msg:

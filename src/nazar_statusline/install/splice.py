@@ -9,13 +9,8 @@ from nazar_statusline.install.refusal import Refusal
 
 Key = str | int
 _SPACE = re.compile(r"[ \t\r\n]*")
-
-
-def _refuse_constant(name: str) -> NoReturn:
-    raise ValueError(f"{name} is not a JSON value")
-
-
-_DECODER = json.JSONDecoder(parse_constant=_refuse_constant)
+_STRING_OR_CONSTANT = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|(NaN|-?Infinity)')
+_DECODER = json.JSONDecoder()
 
 
 @dataclass(frozen=True)
@@ -42,7 +37,11 @@ class _Container:
 
 
 def parse(text: str) -> Any:
-    return _DECODER.decode(text)
+    def refuse(name: str) -> NoReturn:
+        position = next(found.start() for found in _STRING_OR_CONSTANT.finditer(text) if found[1])
+        raise json.JSONDecodeError(f"{name}, which JSON does not allow", text, position)
+
+    return json.loads(text, parse_constant=refuse)
 
 
 def same(first: object, second: object) -> bool:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from nazar_statusline.core.values import MOST_TOKENS, clean, number
 from nazar_statusline.line import registry
 
-_TOKENS_PATTERN = r"^[0-9]{1,9}(\.[0-9]{1,9})?[kKmM]$"
+_TOKENS_PATTERN = r"^[0-9]{1,9}((\.[0-9]{1,9})?[kKmM])?$"
 _PERCENT_PATTERN = r"^[0-9]{1,3}(\.[0-9]{1,9})?%$"
 
 
@@ -61,7 +61,7 @@ SHORT_TEXT = _accepting(
 def _tokens(value: object) -> int:
     count = value
     if isinstance(value, str) and re.match(_TOKENS_PATTERN, value):
-        count = round(float(value[:-1]) * (1000 if value[-1] in "kK" else 1_000_000))
+        count = round(float(value.lower().replace("k", "e3").replace("m", "e6")))
     if not isinstance(count, int) or number(count, MOST_TOKENS) is None:
         raise ValueError(f'{value!r} is not a number of tokens, such as 150000 or "150k"')
     return count

@@ -29,7 +29,7 @@ def parse(source: bytes) -> tuple[dict[str, object], list[Mistake]]:
     except UnicodeDecodeError:
         return {}, [Mistake("not UTF-8 text (UTF-16, perhaps); save it as UTF-8")]
     except (ValueError, RecursionError) as error:
-        return {}, [Mistake(f"not valid TOML: {error}")]
+        return {}, [Mistake(f"not valid TOML: {error}{_quoted_line(str(error), text)}")]
     values, mistakes = {}, []
     for key, value in _flattened(document):
         try:
@@ -38,6 +38,12 @@ def parse(source: bytes) -> tuple[dict[str, object], list[Mistake]]:
         except ValueError as error:
             mistakes.append(Mistake(str(error), key, _line_of(key, text)))
     return values, mistakes
+
+
+def _quoted_line(message: str, text: str) -> str:
+    """With escapes, since the cause is often a character that cannot be seen."""
+    place = re.search(r"at line (\d+)", message)
+    return ": " + ascii(text.split("\n")[int(place[1]) - 1][:80]) if place else ""
 
 
 def _flattened(document: dict[str, object]) -> Iterator[tuple[str, object]]:

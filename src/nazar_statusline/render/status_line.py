@@ -43,8 +43,10 @@ def run(installed_in: str | None = None, record_path: str | None = None) -> None
         render.take(data, payload, save=not chained)
 
     if previous:
-        if options.show != "previous":
-            output.write(render.line() + ("\n" if options.show == "above" else options.separator or " | "))
+        if options.show == "above":
+            output.write(render.line() + "\n")
+        elif options.show == "before":
+            output.write(render.line(shares_row=True) + (options.separator or " | "))
         with Logged(home, "hand-over"):
             hand_over(previous, data, LOOP_MARKER)
     if options.show != "none" and (not previous or options.show == "previous"):
@@ -88,7 +90,7 @@ class _Render:
             log(self.home, "stdin", f"{len(data)} bytes that are no JSON object were not captured")
         return codec.parse_object(data, strict=False)
 
-    def line(self) -> str:
+    def line(self, shares_row: bool = False) -> str:
         with Logged(self.home, "line"):
             from nazar_statusline.line.draw import draw  # a plain hand-over never needs it
             from nazar_statusline.line.fit import usable_width
@@ -96,6 +98,8 @@ class _Render:
             if self.recorder:
                 columns = typed_number(getenv("COLUMNS"))
                 room = usable_width(int(columns), self.padding) if columns else None
+                if room and shares_row:
+                    room //= 2
                 return draw(
                     self.recorder.figures(), self.options, room, lambda step, error: log(self.home, step, error)
                 )
