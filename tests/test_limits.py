@@ -117,7 +117,7 @@ def test_formats(two_windows):
         "five_hour": 0.915,
         "seven_day": 0.184,
     }
-    assert "██████████████████░░ 91% resets in ~42m" in two_windows.run("limits")
+    assert "■■■■■■■■■■■■■■■■■■·· 91% resets in ~42m" in two_windows.run("limits")
 
 
 def test_in_the_status_bar_of_real_tmux(two_windows):

@@ -18,9 +18,8 @@ def test_killed_renders_leave_nothing_behind(installed, pytestconfig):
     assert harness.reads
     assert harness.torn == []
     strays = len(list(installed.nazar.rglob("*.tmp")))
-    print(
-        f"{len(harness.exit_codes)} renders, {sum(map(bool, harness.exit_codes))} killed, {harness.reads} reads, {strays} to sweep"
-    )
+    killed = sum(map(bool, harness.exit_codes))
+    print(f"{len(harness.exit_codes)} renders, {killed} killed, {harness.reads} reads, {strays} temporaries to sweep")
 
     installed.line(payload(session="new"))
     assert list(installed.nazar.rglob("*.tmp")) == []

@@ -14,7 +14,7 @@ def test_from_no_data_to_live_rows_to_one_sessions_curve(home):
             "70fe" + row[1][4:],
             "Opus",
             "5.6",
-            "██░░░",
+            "■■···",
             "55%",
             "▲+60k",
             "▁▅█",
@@ -50,17 +50,17 @@ def test_quiet_sessions_are_dimmed(home):
     home.env.pop("NO_COLOR")
     home.lines(payload(950_000, session=name) for name in ("live", "quiet"))
     home.age_capture("quiet", 3600)
-    output = home.run("watch", FORCE_COLOR="1").splitlines()
+    output = home.run("watch", FORCE_COLOR="1", TERM="xterm-256color").splitlines()
     live, quiet = (next(row for row in output if name in row) for name in ("live", "quiet"))
-    assert "\x1b[31m" in live
-    assert "\x1b[31m" not in quiet
+    assert "38;5;196m" in live
+    assert "38;5;196m" not in quiet
     assert "\x1b[2m" in quiet
 
 
 def test_without_a_terminal_it_prints_the_table_once(home):
     home.line(with_quota(22, cwd="/x/[red]shop"))
     output = home.run("watch")
-    assert all(text in output for text in ("5h ████░", "[red]shop", "13%"))
+    assert all(text in output for text in ("5h ■■■■·", "[red]shop", "13%"))
 
 
 def test_the_demo_is_labelled_and_writes_nothing(home):

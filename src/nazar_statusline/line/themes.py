@@ -62,7 +62,7 @@ def band(percent: float | None, tokens: int | None = None, thresholds: list[floa
     return role
 
 
-def bar(percent: float, cells: int, glyphs: dict[str, str] = GLYPHS["unicode"]) -> str:
+def bar(percent: float, cells: int, glyphs: dict[str, str]) -> str:
     filled = min(cells, int(round(percent, 6) * cells / 100))
     return glyphs["filled"] * filled + glyphs["empty"] * (cells - filled)
 

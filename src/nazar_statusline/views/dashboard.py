@@ -61,6 +61,8 @@ class Dashboard(App[None]):
     #title { padding: 0 1; background: $panel; text-style: bold; }
     #quota, #empty, #session { padding: 1 1; }
     DataTable { height: 1fr; background: $background; scrollbar-size: 1 1; }
+    DataTable:focus { background-tint: transparent; }
+    DataTable:focus > .datatable--cursor { background: $primary 30%; text-style: none; }
     """
 
     def __init__(self, source: Source) -> None:

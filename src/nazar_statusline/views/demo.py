@@ -21,7 +21,7 @@ _WORK = (
     ("mobile", "offline sync", "Opus", 400_000),
     ("infra", "flaky deploy", "Sonnet", 200_000),
 )
-_DOLLARS_A_WINDOW, _DOLLARS_A_WEEK = 62, 620
+_DOLLARS_A_WINDOW, _DOLLARS_A_WEEK = 48, 400
 
 
 @dataclass

@@ -9,20 +9,21 @@ from nazar_statusline.core.quota import QuotaWindow
 from nazar_statusline.core.values import text
 from nazar_statusline.line.cell import Scene
 from nazar_statusline.line.registry import find
-from nazar_statusline.line.themes import band, bar
+from nazar_statusline.line.themes import band, bar, sparkline
 from nazar_statusline.views.bars import outlook
 
-STYLES = {"calm": "green", "notice": "yellow", "warning": "dark_orange", "critical": "red"}
+STYLES = {"calm": "color(71)", "notice": "color(178)", "warning": "color(208)", "critical": "color(196)"}
+_METER_GLYPHS = {"filled": "■", "empty": "·"}  # full blocks would run together from row to row
 NO_SESSIONS = "No session has been captured yet. Run `nazar-statusline install`, then send a prompt in Claude Code."
 NO_QUOTA = "No current quota reading. It comes with a session's next response, for subscribers."
-COLUMNS = ("Project", "Name", "Model", "Context", "Delta", "Trend", "Turns", "Cost", "Cache", "Age")
+COLUMNS = ("Project", "Name", "Model", "Context", "Delta", "Trend", "Left", "Cost", "Cache", "Age")
 _UNKNOWN = "-"
 
 
 def meter(percent: float | None, cells: int) -> Text:
     if percent is None:
         return Text(_UNKNOWN)
-    return Text(f"{bar(percent, cells)} {formats.percent(percent):>3}", STYLES[band(percent)])
+    return Text(f"{bar(percent, cells, _METER_GLYPHS)} {formats.percent(percent):>3}", STYLES[band(percent)])
 
 
 def quota_table(windows: list[QuotaWindow], now: float) -> Table | Text:
@@ -46,7 +47,7 @@ def session_row(snapshot: Snapshot, bar_cells: int, trend_cells: int) -> list[Te
         reading.model,
         meter(figures.percent, bar_cells),
         _segment(snapshot, "delta"),
-        (_segment(snapshot, "trend") or "")[-trend_cells:],
+        Text(sparkline(figures.turns.points[-trend_cells:]) or _UNKNOWN, "color(74)"),
         None if left is None else "<1" if left < 1 else f"~{left}" if left < 100 else "99+",
         _segment(snapshot, "cost"),
         _cache(snapshot),

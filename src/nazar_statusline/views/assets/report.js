@@ -35,11 +35,11 @@ function chart(parent, columns, { series, format, top, span, when = moment, leas
   const plot = new uPlot({
     width: holder.clientWidth,
     height: HEIGHT,
-    padding: [18, 12, 0, 0],
+    padding: [18, 24, 0, 0],
     cursor: { y: false, drag: { x: false } },
     scales: { x: { range: span }, y: { range: [0, top] } },
     axes: [
-      { ...axis, grid: { show: false }, size: 28, space: 80, values: tickLabels, ...(leastStep && { incrs: leastStep }) },
+      { ...axis, grid: { show: false }, size: 28, space: 64, values: tickLabels, ...(leastStep && { incrs: leastStep }) },
       { ...axis, size: 56, values: (plot, ticks) => ticks.map(format) },
     ],
     series: [{ label: "Time", value: known(when) }, ...series.map((one) => ({ value: known(format), ...one }))],
@@ -70,7 +70,7 @@ function dot(plot, seconds, value) {
   ctx.restore();
 }
 
-const curve = (label) => ({ label, stroke: colour("line"), fill: colour("line", "22"), width: 1.5 });
+const curve = (label) => ({ label, stroke: colour("line"), fill: colour("line", "22"), width: 1.5, points: { space: 40 } });
 
 function drawSession(session) {
   const { times, compactions } = session;
@@ -87,8 +87,11 @@ function drawSession(session) {
 }
 
 function drawQuota(quota, account) {
-  // After a reset the figure is unknown until the next reading, so the curve breaks there.
-  const points = [...quota.times.map((seconds, index) => [seconds, quota.percents[index]]), ...quota.resets.map((seconds) => [seconds - 0.5, null])];
+  const points = quota.times.map((seconds, index) => [seconds, quota.percents[index]]);
+  // A reading holds until the reset. After it the figure is unknown until the next one, so the curve breaks.
+  for (const reset of quota.resets) {
+    points.push([reset - 0.6, quota.percents[quota.times.findLastIndex((seconds) => seconds < reset)] ?? null], [reset - 0.3, null]);
+  }
   points.sort((first, second) => first[0] - second[0]);
   const listed = quota.ranOut.slice(-RUN_OUTS_LISTED).map(([from, until]) => moment(from) + (until ? ` until ${moment(until)}` : ""));
   const earlier = quota.ranOut.length > listed.length ? `, and ${quota.ranOut.length - listed.length} earlier` : "";
@@ -115,7 +118,7 @@ function drawCostByDay() {
     top: 1.05 * Math.max(...costs, 0.01),
     span: [midnights[0] - DAY / 2, midnights.at(-1) + DAY / 2],
     when: day,
-    leastStep: [1, 2, 7, 14, 30, 90, 365].map((days) => days * DAY),
+    leastStep: [1, 2, 3, 7, 14, 30, 90, 365].map((days) => days * DAY),
   });
 }
 

@@ -1,0 +1,81 @@
+"""Make the pictures in `docs/images` from the real output. Run it with `.venv`'s Python; it needs tmux and chromium."""
+
+import io
+import os
+import shutil
+import subprocess
+import sysconfig
+import tempfile
+import time
+from pathlib import Path
+
+from playwright.sync_api import Page, sync_playwright
+from rich.console import Console
+from rich.terminal_theme import TerminalTheme
+from rich.text import Text
+
+IMAGES = Path(__file__).resolve().parent.parent / "docs/images"
+_DARK = TerminalTheme(
+    (22, 24, 29),
+    (220, 223, 228),
+    [
+        (0, 0, 0),
+        (240, 95, 95),
+        (120, 200, 120),
+        (230, 195, 90),
+        (95, 160, 240),
+        (200, 130, 220),
+        (90, 190, 205),
+        (220, 223, 228),
+    ],
+)
+_PAGE = """<style>{stylesheet}</style>
+<pre style="display: inline-block; margin: 0; padding: 14px 18px; font: 14px/{leading} 'DejaVu Sans Mono';
+  color: {foreground}; background: {background}">{code}</pre>"""
+
+
+class Studio:
+    def __init__(self, page: Page, home: str) -> None:
+        self.page = page
+        self.home = home
+        search_path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
+        self.environment = {"HOME": home, "PATH": search_path, "LANG": "C.UTF-8", "COLORTERM": "truecolor"}
+
+    def output(self, *command: str) -> str:
+        return subprocess.check_output(command, env=self.environment, cwd=self.home, text=True)
+
+    def photograph(self, name: str, screen: str, leading: str) -> None:
+        console = Console(record=True, file=io.StringIO(), width=200)
+        console.print(Text.from_ansi(screen.rstrip("\n")), end="")
+        self.page.set_content(console.export_html(theme=_DARK, code_format=_PAGE.replace("{leading}", leading)))
+        self.page.locator("pre").screenshot(path=IMAGES / f"{name}.png")
+
+    def line(self) -> None:
+        default = self.output("nazar-statusline", "preview")
+        full = self.output("nazar-statusline", "preview", "--preset", "full").splitlines()[4:6]
+        self.photograph("line", default + "\n".join(["\x1b[2mthe full preset\x1b[0m", *full]), "22px")
+
+    def dashboard(self) -> None:
+        tmux = ("tmux", "-u", "-S", "tmux.sock")
+        self.output(*tmux, "new-session", "-d", "-x", "80", "-y", "24", "nazar-statusline watch --demo")
+        try:
+            for name in ("watch", "watch-session"):
+                time.sleep(3)
+                self.photograph(name, self.output(*tmux, "capture-pane", "-p", "-e", "-N"), "16px")
+                self.output(*tmux, "send-keys", "Down", "Enter")
+        finally:
+            self.output(*tmux, "kill-server")
+
+    def report(self) -> None:
+        self.output("nazar-statusline", "report", "--demo")
+        self.page.goto(Path(self.home, "nazar-report.html").as_uri())
+        self.page.screenshot(path=IMAGES / "report.png", full_page=True, scale="css")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), env={"HOME": scratch})
+        studio = Studio(browser.new_page(viewport={"width": 1100, "height": 800}, device_scale_factor=2), scratch)
+        studio.line()
+        studio.dashboard()
+        studio.report()
