@@ -70,6 +70,14 @@ def test_changed_code_runs_at_once_and_is_bundled_again(home, copy, module):
     assert b"flush" in next((home.nazar / "cache").glob("modules.*")).read_bytes()
 
 
+def test_install_leaves_the_bytecode_compiled(home, copy):
+    for folder in list(copy.rglob("__pycache__")):
+        shutil.rmtree(folder)
+    home.run("install", PYTHONDONTWRITEBYTECODE="1")
+    assert len(list(copy.rglob("*.pyc"))) == len(list(copy.rglob("*.py")))
+    assert next((home.nazar / "cache").glob("modules.*")).stat().st_size > 10_000
+
+
 def imported(home, launcher, sent):
     def names(arguments):
         return set(re.findall(r"\| +([\w.]+)$", home.process(arguments, sent).stderr.decode(), re.MULTILINE))

@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any
 
 from nazar_statusline.api import snapshots
 from nazar_statusline.api.naming import json_members
@@ -40,36 +40,36 @@ class Session:
         """What `session --json` prints."""
         return json_members(self)
 
-    @classmethod
-    def _of(cls, snapshot: Snapshot) -> Self:
-        figures, reading = snapshot.figures, snapshot.figures.reading
-        return cls(
-            session_id=snapshot.session_id,
-            model=reading.model,
-            tokens=figures.tokens,
-            window_size=reading.size,
-            effective_window=figures.window,
-            context_pct=None if figures.percent is None else round(figures.percent, 6),
-            turn_delta=figures.delta,
-            tokens_left=figures.tokens_left,
-            turns_left=figures.turns_left,
-            compactions=figures.turns.compactions if snapshot.state.first_seen_at else None,
-            cost_usd=reading.cost,
-            age_seconds=None if snapshot.age is None else round(snapshot.age, 1),
-            fresh=snapshot.is_fresh,
-            payload=reading.payload,
-        )
+
+def session_of(snapshot: Snapshot) -> Session:
+    figures, reading = snapshot.figures, snapshot.figures.reading
+    return Session(
+        session_id=snapshot.session_id,
+        model=reading.model,
+        tokens=figures.tokens,
+        window_size=reading.size,
+        effective_window=figures.window,
+        context_pct=None if figures.percent is None else round(figures.percent, 6),
+        turn_delta=figures.delta,
+        tokens_left=figures.tokens_left,
+        turns_left=figures.turns_left,
+        compactions=figures.turns.compactions if snapshot.state.first_seen_at else None,
+        cost_usd=reading.cost,
+        age_seconds=None if snapshot.age is None else round(snapshot.age, 1),
+        fresh=snapshot.is_fresh,
+        payload=reading.payload,
+    )
 
 
 def read_session(session_id: str | None = None, *, config_dir: ConfigDir = None) -> Session | None:
     """The session with this id, or with `CLAUDE_CODE_SESSION_ID`. None if it is unknown: never another session."""
     snapshot = find_snapshot(session_id, config_dir)
-    return Session._of(snapshot) if snapshot else None
+    return session_of(snapshot) if snapshot else None
 
 
 def read_sessions(*, config_dir: ConfigDir = None) -> list[Session]:
     """Every captured session, the latest first. With `config_dir`, only those of that account."""
-    return [Session._of(snapshot) for snapshot in all_snapshots(config_dir)]
+    return [session_of(snapshot) for snapshot in all_snapshots(config_dir)]
 
 
 def find_snapshot(session_id: str | None, config_dir: ConfigDir) -> Snapshot | None:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import click
 
-from nazar_statusline.api import Session, read_session, read_sessions, snapshots
+from nazar_statusline.api import Session, read_sessions, snapshots
 from nazar_statusline.api.limits import limits_of
-from nazar_statusline.api.sessions import all_snapshots, find_snapshot
+from nazar_statusline.api.sessions import all_snapshots, find_snapshot, session_of
 from nazar_statusline.cli import common
 from nazar_statusline.core import quota
 from nazar_statusline.core.quota import QuotaWindow
@@ -35,15 +35,14 @@ def session(session_id: str | None, config_dir: str | None, as_json: bool) -> No
     ID defaults to CLAUDE_CODE_SESSION_ID. Exits with 3 if the session is unknown.
     """
     session_id = session_id or os.environ.get("CLAUDE_CODE_SESSION_ID") or None
-    found: object
+    snapshot = find_snapshot(session_id, config_dir)
     if as_json:
-        found = readings = read_session(session_id, config_dir=config_dir)
-        common.print_json((readings or Session(session_id=session_id)).as_dict())
-    elif found := (snapshot := find_snapshot(session_id, config_dir)):
+        common.print_json((session_of(snapshot) if snapshot else Session(session_id=session_id)).as_dict())
+    elif snapshot:
         from nazar_statusline.views import tables
 
         common.show(tables.session_details(snapshot))
-    if not found:
+    if not snapshot:
         cause = f"no capture of session {session_id}" if session_id else "no ID, and no CLAUDE_CODE_SESSION_ID"
         click.echo(f"Unknown: {cause}. `nazar-statusline sessions` lists those there are.", err=True)
         raise SystemExit(common.UNKNOWN)

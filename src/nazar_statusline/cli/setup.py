@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import click
 
-from nazar_statusline import boot
 from nazar_statusline.api.naming import json_members
 from nazar_statusline.cli.common import OVER, config_dir_option, json_option, print_json
 from nazar_statusline.core import formats
@@ -12,6 +11,7 @@ from nazar_statusline.core.options import SHOW_MODES
 from nazar_statusline.core.values import clean
 from nazar_statusline.install import hooks as guard
 from nazar_statusline.install.doctor import diagnose
+from nazar_statusline.install.launcher import compile_bytecode
 from nazar_statusline.install.plan import Plan, carry_out
 from nazar_statusline.install.removal import plan_uninstall
 from nazar_statusline.install.status import status as read_status
@@ -38,7 +38,7 @@ def install(
     wishes = Wishes(force, refresh_interval, {key: value for key, value in options.items() if value})
     _run(lambda home: plan_install(home, paths.config_dir(config_dir), wishes), dry_run)
     if not dry_run:
-        boot.prepare(Home().root)
+        compile_bytecode(Home())
 
 
 @click.command()

@@ -17,6 +17,11 @@ def count(tokens: int) -> str:
     return f"{(tokens + 50_000) // 100_000 / 10:g}M"
 
 
+def fill(tokens: int | None, window: int | None) -> str:
+    """132k/1M, or as much of that as is known."""
+    return "/".join(count(part) for part in (tokens, window) if tokens and part)
+
+
 def signed_count(tokens: int) -> str:
     return ("-" if tokens < 0 else "+") + count(abs(tokens))
 

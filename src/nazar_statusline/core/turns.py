@@ -11,6 +11,7 @@ _BOUNDARIES_REMEMBERED = 32
 HELD, COMPACTED = "held", "compacted"
 # What is known of a compaction: its trigger, only that it was recorded, or only that the count dropped.
 MANUAL, AUTO, RECORDED, INFERRED = "manual", "auto", "recorded", "inferred"
+TRIGGER_LETTERS = {MANUAL: "M", AUTO: "A"}
 
 
 class Boundary:

@@ -1,5 +1,6 @@
 """The small file that the settings name. It pins an interpreter, and falls back when that or the package is gone."""
 
+import compileall
 import json
 import os
 import re
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Self
 
 import nazar_statusline
+from nazar_statusline import boot
 from nazar_statusline.install import shells, spelling
 from nazar_statusline.render.previous import LOOP_MARKER
 from nazar_statusline.store import files
@@ -141,14 +143,22 @@ def for_hook(home: Home) -> bytes:
     return _script(["hook", home.root], "")
 
 
+def compile_bytecode(home: Home) -> None:
+    """Now, so that no render has to: some package installers leave it undone."""
+    compileall.compile_dir(Pins.running().package, quiet=2)
+    boot.prepare(home.root)
+
+
 def _script(arguments: list[str], fallback: str) -> bytes:
     pins = Pins.running()
     header = _HEADER + json.dumps(asdict(pins))
     if WINDOWS:
         start = _WINDOWS.format(header=header, package=pins.package, arguments=arguments)
     else:
-        python, boot = shlex.quote(pins.python), shlex.quote(str(pins.boot))
-        start = _POSIX.format(header=header, python=python, boot=boot, arguments=shlex.join([pins.package, *arguments]))
+        python, entry = shlex.quote(pins.python), shlex.quote(str(pins.boot))
+        start = _POSIX.format(
+            header=header, python=python, boot=entry, arguments=shlex.join([pins.package, *arguments])
+        )
     return (start + fallback).encode("utf-8", "replace")
 
 

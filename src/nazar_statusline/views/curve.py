@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from nazar_statusline.core import formats
-from nazar_statusline.core.turns import AUTO, MANUAL
+from nazar_statusline.core.turns import TRIGGER_LETTERS
 from nazar_statusline.line.themes import band
 from nazar_statusline.views.records import Turn
 from nazar_statusline.views.tables import STYLES
@@ -41,7 +41,7 @@ def _marks(columns: list[list[Turn]]) -> str:
     for index, column in enumerate(columns):
         turn = next((turn for turn in column if turn.compaction), None)
         if turn and turn is not marked and len(marks) <= index:
-            marks, marked = marks.ljust(index) + "⟲" + {MANUAL: "M", AUTO: "A"}.get(turn.compaction or "", ""), turn
+            marks, marked = marks.ljust(index) + "⟲" + TRIGGER_LETTERS.get(turn.compaction or "", ""), turn
     return marks
 
 

@@ -69,7 +69,7 @@ def sessions_table(snapshots: list[Snapshot], with_ids: bool = False) -> Table |
 
 def session_details(snapshot: Snapshot) -> Table:
     figures, reading = snapshot.figures, snapshot.figures.reading
-    counts = "/".join(formats.count(count) for count in (figures.tokens, figures.window) if figures.tokens and count)
+    counts = formats.fill(figures.tokens, figures.window)
     room = None if figures.tokens_left is None else f"~{formats.count(figures.tokens_left)}"
     turns = None if figures.turns_left is None else formats.turns(figures.turns_left)
     age = "age unknown" if snapshot.age is None else f"{formats.duration(snapshot.age)} ago"

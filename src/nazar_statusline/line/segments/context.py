@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from nazar_statusline.core import formats
-from nazar_statusline.core.turns import AUTO, MANUAL
+from nazar_statusline.core.turns import TRIGGER_LETTERS
 from nazar_statusline.line.cell import Cell, Scene
 from nazar_statusline.line.registry import segment
 from nazar_statusline.line.themes import band, bar, sparkline
@@ -12,7 +12,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nazar_statusline.line.registry import Cells
 
-_TRIGGER_LETTERS = {MANUAL: "M", AUTO: "A"}
 _TURNS_FROM_PERCENT, _TOKENS_FROM_PERCENT, _FEW_TURNS = 50, 70, 5
 
 
@@ -20,7 +19,7 @@ _TURNS_FROM_PERCENT, _TOKENS_FROM_PERCENT, _FEW_TURNS = 50, 70, 5
 def context(scene: Scene, argument: str) -> Cells:
     figures = scene.figures
     role = "dim" if figures.held else band(figures.percent, figures.tokens, scene.options.thresholds)
-    counts = "/".join(formats.count(count) for count in (figures.tokens, figures.window) if figures.tokens and count)
+    counts = formats.fill(figures.tokens, figures.window)
     if figures.percent is None:
         if counts:
             yield Cell(f"({counts})", role=role)
@@ -37,7 +36,7 @@ def context(scene: Scene, argument: str) -> Cells:
 def delta(scene: Scene, argument: str) -> Cells:
     figures, turns = scene.figures, scene.figures.turns
     if turns.mark:
-        mark = scene.glyphs["compaction"] + _TRIGGER_LETTERS.get(turns.mark, "")
+        mark = scene.glyphs["compaction"] + TRIGGER_LETTERS.get(turns.mark, "")
         with_drop = f"{mark} {formats.signed_count(-turns.drop)}" if turns.drop else mark
         yield Cell(with_drop, mark, role="dim" if figures.held else "accent")
     elif figures.delta is not None:
