@@ -58,7 +58,7 @@ def sessions(config_dir: str | None, as_json: bool) -> None:
     else:
         from nazar_statusline.views import tables
 
-        common.show(tables.sessions_table(all_snapshots(config_dir), with_ids=True))
+        common.show(tables.sessions_table(all_snapshots(config_dir), tables.COLUMNS_WITH_ID))
 
 
 @click.command()

@@ -17,6 +17,7 @@ _METER_GLYPHS = {"filled": "■", "empty": "·"}  # full blocks would run togeth
 NO_SESSIONS = "No session has been captured yet. Run `nazar-statusline install`, then send a prompt in Claude Code."
 NO_QUOTA = "No current quota reading. It comes with a session's next response, for subscribers."
 COLUMNS = ("Project", "Name", "Model", "Context", "Delta", "Trend", "Left", "Cost", "Cache", "Age")
+COLUMNS_WITH_ID = ("Session", "Project", "Model", "Context", "Left", "Age")  # a whole id leaves room for no more
 _UNKNOWN = "-"
 
 
@@ -57,13 +58,14 @@ def session_row(snapshot: Snapshot, bar_cells: int, trend_cells: int) -> list[Te
     return [Text(cell.plain, "dim") for cell in row] if snapshot.is_quiet else row
 
 
-def sessions_table(snapshots: list[Snapshot], with_ids: bool = False) -> Table | Text:
+def sessions_table(snapshots: list[Snapshot], columns: tuple[str, ...] = COLUMNS) -> Table | Text:
     table = Table(box=None, pad_edge=False, collapse_padding=True)
-    for name in (*COLUMNS, "Session") if with_ids else COLUMNS:
-        table.add_column(name, no_wrap=name not in ("Project", "Name", "Model", "Session"), overflow="fold")
+    for name in columns:
+        table.add_column(name, no_wrap=name not in COLUMNS[:3])
     for snapshot in snapshots:
-        identity = [Text(text(snapshot.session_id) or _UNKNOWN, "dim")] if with_ids else []
-        table.add_row(*session_row(snapshot, bar_cells=5, trend_cells=8), *identity)
+        cells = dict(zip(COLUMNS, session_row(snapshot, bar_cells=5, trend_cells=8), strict=True))
+        cells["Session"] = Text(text(snapshot.session_id) or _UNKNOWN, "dim" if snapshot.is_quiet else "")
+        table.add_row(*(cells[name] for name in columns))
     return table if snapshots else Text(NO_SESSIONS)
 
 
