@@ -61,7 +61,8 @@ def test_the_id_comes_from_the_variable_and_never_from_another_session(here, mon
 
 
 @pytest.mark.parametrize(
-    ("age", "limit", "fresh"), [(60, "", True), (130, "", False), (130, "600", True), (-3600, "", False)]
+    ("age", "limit", "fresh"),
+    [(60, "", True), (60, "0", True), (130, "", False), (130, "600", True), (-3600, "", False)],
 )
 def test_a_stale_or_future_capture_is_not_fresh(home, age, limit, fresh):
     home.line(payload())

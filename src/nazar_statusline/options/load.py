@@ -27,6 +27,8 @@ def from_environment() -> dict[str, object]:
     for option, variable in NUMBER_VARIABLES.items():
         if (value := typed_number(getenv(variable))) is not None:
             values[option] = int(min(value, MOST_POINTS) if option == "spark_width" else value)
+    if values.get("fresh_seconds") == 0:  # cc-context-telemetry, whose variable it is, takes that for "unset"
+        del values["fresh_seconds"]
     if getenv("NO_COLOR") or (getenv("CTX_NO_COLOR") or "0").lower() not in ("0", "false"):
         values["color"] = False
     if (show := getenv("NAZAR_SHOW")) in SHOW_MODES:
