@@ -13,6 +13,7 @@ import sys
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import os
+    from types import CodeType
 else:
     os = __import__("nt" if sys.platform == "win32" else "posix")
 
@@ -43,7 +44,7 @@ def prepare(home: str) -> None:
         files.write(_bundle_path(home), b"-")  # fails before the work rather than after it
         from nazar_statusline import bundle
 
-        entries = {name: (path, _stamp(path), bundle.compiled(_PACKAGE + path)) for name, path in bundle.modules()}
+        entries = {name: (path, _stamp(path), bundle.compiled(path)) for name, path in bundle.modules()}
         content = marshal.dumps(entries)
         files.write(_bundle_path(home), _digest(content) + content)
     except OSError:
@@ -54,7 +55,7 @@ class _Importer:
     def __init__(self, home: str) -> None:
         self.home = home
         self.usual_import = builtins.__import__
-        self.unloaded: dict[str, tuple[str, object, bytes]] = {}
+        self.unloaded: dict[str, tuple[str, object, CodeType | bytes]] = {}
         try:
             with open(_bundle_path(home), "rb", buffering=0) as file:
                 digest, content = file.read(_DIGEST_BYTES), file.readall()
@@ -90,7 +91,7 @@ class _Importer:
             module.__path__ = [_PACKAGE + path.removesuffix("__init__.py")]
         if parent:
             setattr(sys.modules[parent], child, module)
-        exec(marshal.loads(code), vars(module))
+        exec(marshal.loads(code) if isinstance(code, bytes) else code, vars(module))
 
     def _discard_bundle(self) -> None:
         """This render imports the usual way, and the next one makes a new bundle."""

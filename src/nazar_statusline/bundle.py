@@ -8,30 +8,33 @@ from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType
 
+_PACKAGE = Path(__file__).resolve().parent
 _LAYERS = ("core", "store", "line", "options", "render")
+_HARDLY_EVER_NEEDED = ("kinds", "parse", "sample", "spec", "sweep", "windows")
+_NOT_ALWAYS_NEEDED = ("line/", "core/guard", "render/hook", "store/git", "store/transcript")
 
 
 def modules() -> Iterator[tuple[str, str]]:
-    """Each module's name, and its path within the package. Those that a render hardly ever needs are left out."""
-    package = Path(__file__).resolve().parent
+    """Each module's name, and its path within the package."""
     yield "nazar_statusline", "__init__.py"
     for layer in _LAYERS:
-        for file in sorted((package / layer).rglob("*.py")):
-            path = file.relative_to(package).as_posix()
-            if file.stem not in ("kinds", "parse", "sample", "spec", "sweep", "windows"):
+        for file in sorted((_PACKAGE / layer).rglob("*.py")):
+            path = file.relative_to(_PACKAGE).as_posix()
+            if file.stem not in _HARDLY_EVER_NEEDED:
                 yield "nazar_statusline." + path.removesuffix(".py").removesuffix("/__init__").replace("/", "."), path
 
 
-def compiled(path: str) -> bytes:
-    tree = ast.parse(Path(path).read_bytes())
+def compiled(path: str) -> CodeType | bytes:
+    """Code that every render needs loads fastest in one piece. The rest stays packed until it is imported."""
+    tree = ast.parse((_PACKAGE / path).read_bytes())
     tree.body = [node for node in tree.body if getattr(node, "module", None) != "__future__"]
     for node in ast.walk(tree):
         if isinstance(node, ast.arg):
             node.annotation = None
         elif isinstance(node, ast.FunctionDef):
             node.returns = None
-    code = compile(tree, Path(path).name, "exec", flags=__future__.annotations.compiler_flag, optimize=2)
-    return marshal.dumps(_without_positions(code))
+    code = _without_positions(compile(tree, path, "exec", flags=__future__.annotations.compiler_flag, optimize=2))
+    return marshal.dumps(code) if path.startswith(_NOT_ALWAYS_NEEDED) else code
 
 
 def _without_positions(code: CodeType) -> CodeType:
