@@ -31,7 +31,7 @@ class Option:
 _ROW = kinds.list_of(kinds.segment_entry(), 1, 40, '["model", "context"] for each row')
 _SHARES = kinds.list_of(kinds.PERCENT, 0, 10, "[75, 90]")
 _ALL = (
-    Option("show", kinds.choice(SHOW_MODES), "Whose line appears; `own` when there is no previous one"),
+    Option("show", kinds.choice(SHOW_MODES), "Whose line appears"),
     Option("preset", kinds.choice(PRESETS), "A ready-made layout"),
     Option("rows", kinds.list_of(_ROW, 1, 8, '[["model", "context"]]'), "Rows of segments, in place of the preset's"),
     Option("separator", kinds.SHORT_TEXT, "What goes between segments, in place of the preset's"),

@@ -49,6 +49,7 @@ class SessionScreen(Screen[None]):
             height = max(3, self.size.height - _HEAVIEST_TURNS - 9)
             body = [
                 curve.chart(turns, figures.window, self.size.width - 2, height),
+                "",
                 curve.heaviest(turns, _HEAVIEST_TURNS),
             ]
         self.query_one("#session", Static).update(Group(title, facts, "", *body))
