@@ -62,7 +62,8 @@ def test_a_window_that_the_client_widens_for_a_large_first_turn_is_found(home, c
     client.start()
     for tokens in (250_000, 495_000, 505_000):
         client.prompt("go on", tokens)
-    assert "(505k/533k, 95%)" in client.row_with("505k")
+    # 47%, 93% and 95% put the window between 529.4k and 534.4k.
+    assert "(505k/530k, 95%)" in client.row_with("505k")
     assert home.json("sessions")[0]["compactions"] == 0
     client.prompt("over the edge", 45_000)
     client.terminal.wait_for("⟲A")
