@@ -75,7 +75,7 @@ def _holding(payload: bytes) -> int:
 
 
 def _nameless_file() -> int:
-    if hasattr(os, "memfd_create"):  # it works on a full disk
+    if sys.platform == "linux" and hasattr(os, "memfd_create"):  # it works on a full disk
         return os.memfd_create("payload")
     import tempfile
 
