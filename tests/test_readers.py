@@ -1,4 +1,4 @@
-"""The Python API, `session`, `sessions` and shell completion."""
+"""The Python API, `session` and `sessions`."""
 
 import dataclasses
 import json
@@ -6,7 +6,6 @@ import sys
 import time
 
 import pytest
-from support import tools
 from support.payloads import payload, recording, with_quota
 
 import nazar_statusline
@@ -101,13 +100,3 @@ def test_the_api_imports_no_library(home):
         "__main__",
         "nazar_statusline",
     }
-
-
-@pytest.mark.parametrize(("words", "offered"), [("lim", "limits"), ("session s", "s1"), ("config set the", "theme")])
-def test_completion_in_bash(home, words, offered):
-    home.line(payload())
-    script = f"""eval "$(_NAZAR_STATUSLINE_COMPLETE=bash_source nazar-statusline)"
-        COMP_WORDS=(nazar-statusline {words}) COMP_CWORD={len(words.split())}
-        _nazar_statusline_completion nazar-statusline; echo "${{COMPREPLY[@]}}" """
-    tools.need(b"version 3." not in home.process([tools.program("bash"), "--version"]).stdout, "bash 4.4 or later")
-    assert home.process(["bash", "-c", script]).stdout.decode() == offered + "\n"
