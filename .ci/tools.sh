@@ -16,7 +16,7 @@ conda_forge() {
   [ -d "$prefix" ] || micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@"
 }
 
-for version in 3.11 3.12 3.13; do
+for version in 3.11 3.12 3.13 3.14 3.15; do
   conda_forge "pythons/$version" "python=$version"
 done
 conda_forge powershell powershell
