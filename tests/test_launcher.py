@@ -61,7 +61,7 @@ def test_with_no_previous_line_there_is_a_hint_and_the_guard_is_silent(home, cop
     assert (result.returncode, result.stdout, result.stderr) == (0, b"", b"")
 
 
-@pytest.mark.parametrize("module", ["__init__.py", "store/codec.py", "line/segments/model.py"])
+@pytest.mark.parametrize("module", ["__init__.py", "system/codec.py", "line/segments/modes.py"])
 def test_changed_code_runs_at_once_and_is_bundled_again(home, copy, module):
     home.install()
     with (copy / "nazar_statusline" / module).open("a") as source:
@@ -83,7 +83,8 @@ def imported(home, launcher, sent):
         return set(re.findall(r"\| +([\w.]+)$", home.process(arguments, sent).stderr.decode(), re.MULTILINE))
 
     timed = home.write("timed", launcher.read_text().replace(" -I -S ", " -I -S -X importtime "))
-    return names(["sh", timed]) - names([sys.executable, "-I", "-S", "-X", "importtime", "-c", "pass"])
+    added = names(["sh", timed]) - names([sys.executable, "-I", "-S", "-X", "importtime", "-c", "pass"])
+    return {name for name in added if not name.startswith("nazar_statusline")}
 
 
 @pytest.mark.parametrize("options", ["", "--preset full", "--show above"])

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.payloads import boundary, payload
 
-from nazar_statusline.core.options import Options
-from nazar_statusline.line.sample import Replay
+from nazar_statusline.options.model import Options
+from nazar_statusline.render.sample import Replay
 
 
 def turns(*counts, window=400_000, **fields):

@@ -11,10 +11,11 @@ from support import tools
 from support.payloads import DAY, HOUR, payload, window
 from wcwidth import wcswidth
 
-from nazar_statusline.core.options import Options
-from nazar_statusline.line import registry, sample
+from nazar_statusline.line import registry
 from nazar_statusline.line.draw import draw
 from nazar_statusline.line.themes import GLYPHS, THEMES
+from nazar_statusline.options.model import Options
+from nazar_statusline.render import sample
 
 ESCAPES = re.compile(r"\x1b\[[0-9;]*m|\x1b\]8;;[^\a]*\a")
 SOON = int(time.time()) + 3 * HOUR

@@ -12,9 +12,9 @@ def main() -> None:
 
         status_line.run()
     elif piped and arguments == ["hook"]:
-        from nazar_statusline.render import hook
+        from nazar_statusline.render import guard_hook
 
-        hook.run()
+        guard_hook.run()
     else:
         from nazar_statusline.cli import cli
 

@@ -5,105 +5,112 @@ of bytecode, made by `bundle`, for as long as their sources stay as they were.
 """
 
 import _imp
-import builtins
-import gc
 import marshal
 import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import gc
     import os
-    from types import CodeType
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
 else:
     os = __import__("nt" if sys.platform == "win32" else "posix")
+    gc = __import__("gc")
+    ModuleSpec = type(sys.__spec__)  # importing `importlib` for it would cost more than the bundle saves
 
 _PACKAGE = __file__.removesuffix("boot.py")
 _DIGEST_BYTES = 8
 
 
-def main(job: str, home: str, record_path: str = "") -> None:
-    """Does not return, unless by raising: then the package is damaged, and the launcher falls back."""
+def main(job: str, home: str, record_path: str = "", previous: str | None = None) -> None:
+    """Does not return, unless by raising: then the package is damaged, and the launcher falls back.
+
+    `previous` is the launcher's copy of the previous command, for when the record cannot be read.
+    """
     gc.disable()  # the process is gone in a few milliseconds
     sys.path[-1] = _PACKAGE[:-1].removesuffix("nazar_statusline")
-    builtins.__import__ = _Importer(home).import_module  # type: ignore[assignment]
+    sys.meta_path.insert(0, _BundleFinder(home))
     if job == "hook":
-        from nazar_statusline.render import hook
+        from nazar_statusline.render import guard_hook
 
-        hook.run(home)
+        guard_hook.run(home)
     else:
         from nazar_statusline.render import status_line
 
-        status_line.run(home, record_path)
+        status_line.run(home, record_path, previous)
 
 
 def prepare(home: str) -> None:
     """Write the bundle. It only saves time, so a home that cannot be written to goes without."""
-    from nazar_statusline.store import files
+    from nazar_statusline.system import files
 
     try:
         files.write(_bundle_path(home), b"-")  # fails before the work rather than after it
         from nazar_statusline import bundle
 
-        entries = {name: (path, _stamp(path), bundle.compiled(path)) for name, path in bundle.modules()}
-        content = marshal.dumps(entries)
+        modules = {name: (path, _stamp(path), bundle.compiled(path)) for name, path in bundle.modules()}
+        content = marshal.dumps(modules)
         files.write(_bundle_path(home), _digest(content) + content)
     except OSError:
         pass
 
 
-class _Importer:
+class _BundleFinder:
+    """Finds and loads the bundled modules. Any other is left to the usual finders."""
+
     def __init__(self, home: str) -> None:
         self.home = home
-        self.usual_import = builtins.__import__
-        self.unloaded: dict[str, tuple[str, object, CodeType | bytes]] = {}
-        try:
-            with open(_bundle_path(home), "rb", buffering=0) as file:
-                digest, content = file.read(_DIGEST_BYTES), file.readall()
-            if digest == _digest(content):
-                self.unloaded = marshal.loads(content)
-        except OSError:
-            pass
-        if not self.unloaded:
+        self.modules = _read_bundle(home)
+        if not self.modules:
             prepare(home)
 
-    def import_module(
-        self, name: str, scope: None = None, _: None = None, fromlist: list[str] | None = None, level: int = 0
-    ) -> object:
-        if name in self.unloaded:
-            self._load(name)
-        for member in fromlist or ():
-            if f"{name}.{member}" in self.unloaded:
-                self._load(f"{name}.{member}")
-        return self.usual_import(name, scope, None, fromlist or (), level)
-
-    def _load(self, name: str) -> None:
-        parent, _, child = name.rpartition(".")
-        if parent in self.unloaded:
-            self._load(parent)
-        if name not in self.unloaded:
-            return
-        path, stamp, code = self.unloaded.pop(name)
-        if stamp != _stamp(path):  # as after an upgrade
+    def find_spec(self, name: str, path: object = None, target: object = None) -> "ModuleSpec | None":
+        if name not in self.modules:
+            return None
+        source, stamp, _ = self.modules[name]
+        if stamp != _stamp(source):  # as after an upgrade
             self._discard_bundle()
-            return
-        module = sys.modules[name] = type(sys)(name)
-        if path.endswith("__init__.py"):
-            module.__path__ = [_PACKAGE + path.removesuffix("__init__.py")]
-        if parent:
-            setattr(sys.modules[parent], child, module)
-        exec(marshal.loads(code) if isinstance(code, bytes) else code, vars(module))
+            return None
+        spec = ModuleSpec(name, self)  # type: ignore[arg-type]
+        if source.endswith("__init__.py"):
+            spec.submodule_search_locations = [_PACKAGE + source.removesuffix("__init__.py")]
+        return spec
+
+    def create_module(self, spec: "ModuleSpec") -> None:
+        return None
+
+    def exec_module(self, module: "ModuleType") -> None:
+        exec(marshal.loads(self.modules[module.__name__][2]), vars(module))
 
     def _discard_bundle(self) -> None:
         """This render imports the usual way, and the next one makes a new bundle."""
-        self.unloaded.clear()
+        self.modules = {}
         try:
             os.unlink(_bundle_path(self.home))
         except OSError:
             pass
 
 
+def _read_bundle(home: str) -> "dict[str, tuple[str, object, bytes]]":
+    # Without O_NONBLOCK, a FIFO in the bundle's place would wait for a writer.
+    flags = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+    try:
+        descriptor = os.open(_bundle_path(home), flags)
+        try:
+            digest = os.read(descriptor, _DIGEST_BYTES)
+            content = os.read(descriptor, os.fstat(descriptor).st_size)
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return {}
+    return marshal.loads(content) if digest == _digest(content) else {}
+
+
 def _bundle_path(home: str) -> str:
-    return f"{home}/cache/modules.{sys.implementation.cache_tag}"
+    """Each copy of the package has its own, or two copies would discard each other's on every render."""
+    copy = _digest(_PACKAGE.replace("\\", "/").encode("utf-8", "surrogatepass")).hex()
+    return f"{home}/cache/modules.{copy}.{sys.implementation.cache_tag}"
 
 
 def _digest(content: bytes) -> bytes:

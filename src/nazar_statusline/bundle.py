@@ -6,12 +6,28 @@ import ast
 import marshal
 from collections.abc import Iterator
 from pathlib import Path
-from types import CodeType
 
 _PACKAGE = Path(__file__).resolve().parent
-_LAYERS = ("core", "store", "line", "options", "render")
-_HARDLY_EVER_NEEDED = ("kinds", "parse", "sample", "spec", "sweep", "windows")
-_NOT_ALWAYS_NEEDED = ("line/", "core/guard", "render/hook", "store/git", "store/transcript")
+_LAYERS = ("core", "system", "client", "workspace", "store", "line", "options", "render")
+# A usual render never imports these, so they come the usual way when they are wanted.
+_LEFT_OUT = {
+    "client/quoting.py",
+    "client/registry.py",
+    "client/shells.py",
+    "options/ccstatusline.py",
+    "options/ccstatusline_widgets.py",
+    "options/editing.py",
+    "options/entries.py",
+    "options/kinds.py",
+    "options/parse.py",
+    "options/spec.py",
+    "render/sample.py",
+    "render/windows.py",
+    "store/sweep.py",
+    "system/durable.py",
+    "system/posix_children.py",
+    "system/windows_children.py",
+}
 
 
 def modules() -> Iterator[tuple[str, str]]:
@@ -20,23 +36,33 @@ def modules() -> Iterator[tuple[str, str]]:
     for layer in _LAYERS:
         for file in sorted((_PACKAGE / layer).rglob("*.py")):
             path = file.relative_to(_PACKAGE).as_posix()
-            if file.stem not in _HARDLY_EVER_NEEDED:
+            if path not in _LEFT_OUT:
                 yield "nazar_statusline." + path.removesuffix(".py").removesuffix("/__init__").replace("/", "."), path
 
 
-def compiled(path: str) -> CodeType | bytes:
-    """Code that every render needs loads fastest in one piece. The rest stays packed until it is imported."""
-    tree = ast.parse((_PACKAGE / path).read_bytes())
-    tree.body = [node for node in tree.body if getattr(node, "module", None) != "__future__"]
-    for node in ast.walk(tree):
-        if isinstance(node, ast.arg):
-            node.annotation = None
-        elif isinstance(node, ast.FunctionDef):
-            node.returns = None
-    code = _without_positions(compile(tree, path, "exec", flags=__future__.annotations.compiler_flag, optimize=2))
-    return marshal.dumps(code) if path.startswith(_NOT_ALWAYS_NEEDED) else code
+def compiled(path: str) -> bytes:
+    """Line numbers stay, so that the error log can say where a fault happened."""
+    tree = _WithoutTypes().visit(ast.parse((_PACKAGE / path).read_bytes()))
+    flags = __future__.annotations.compiler_flag
+    return marshal.dumps(compile(ast.fix_missing_locations(tree), path, "exec", flags=flags, optimize=2))
 
 
-def _without_positions(code: CodeType) -> CodeType:
-    constants = tuple(_without_positions(item) if isinstance(item, CodeType) else item for item in code.co_consts)
-    return code.replace(co_consts=constants, co_linetable=b"")
+class _WithoutTypes(ast.NodeTransformer):
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST | None:
+        return None if node.module == "__future__" else node
+
+    def visit_If(self, node: ast.If) -> ast.AST | list[ast.stmt]:
+        self.generic_visit(node)
+        is_for_types = isinstance(node.test, ast.Name) and node.test.id == "TYPE_CHECKING"
+        return node.orelse if is_for_types else node
+
+    def visit_arg(self, node: ast.arg) -> ast.AST:
+        node.annotation = None
+        return node
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        node.returns = None
+        return self.generic_visit(node)
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
+        return ast.copy_location(ast.Assign([node.target], node.value) if node.value else ast.Pass(), node)

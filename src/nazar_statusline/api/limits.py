@@ -12,8 +12,8 @@ from nazar_statusline.api.sessions import ConfigDir, spelled
 from nazar_statusline.core import quota
 from nazar_statusline.core.formats import MINUTE
 from nazar_statusline.core.quota import QuotaWindow
-from nazar_statusline.store import timestamps
-from nazar_statusline.store.paths import Home
+from nazar_statusline.store.home import Home
+from nazar_statusline.system import timestamps
 
 
 @dataclass(frozen=True, kw_only=True)

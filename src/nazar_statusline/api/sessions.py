@@ -11,7 +11,7 @@ from nazar_statusline.api.naming import json_members
 from nazar_statusline.api.snapshots import Snapshot
 from nazar_statusline.options.load import load
 from nazar_statusline.store import captures
-from nazar_statusline.store.paths import Home
+from nazar_statusline.store.home import Home
 
 ConfigDir = str | os.PathLike[str] | None
 

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from nazar_statusline import __version__
-from nazar_statusline.install.refusal import Refusal
+from nazar_statusline.core.refusal import Refusal
 
 # A command's module is imported only when it runs, so that a script's `check` does not wait for the dashboard.
 _MODULES = {

@@ -10,14 +10,15 @@ import click
 from rich.table import Table
 
 from nazar_statusline.cli.common import show
-from nazar_statusline.install import options_file
-from nazar_statusline.line import registry, sample
+from nazar_statusline.line import registry
 from nazar_statusline.line.draw import draw
 from nazar_statusline.line.fit import usable_width
 from nazar_statusline.line.presets import PRESETS
 from nazar_statusline.line.themes import GLYPHS, THEMES
+from nazar_statusline.options import editing
 from nazar_statusline.options.load import load
-from nazar_statusline.store.paths import Home
+from nazar_statusline.render import sample
+from nazar_statusline.store.home import Home
 
 
 @click.command()
@@ -38,7 +39,7 @@ def preview(width: int | None, **chosen: str | None) -> None:
         click.secho(name, dim=options.color or None, reset=options.color, color=True)
         for row in draw(figures, options, usable_width(width) if width else None, _fail).splitlines():
             click.echo(f"  {row}", color=True)
-    for mistake in options_file.mistakes(home):
+    for mistake in editing.mistakes(home):
         click.echo(f"warning: {home.options}: {mistake}", err=True)
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from nazar_statusline.cli.common import OVER, print_json
-from nazar_statusline.install import durable, options_file
-from nazar_statusline.install.refusal import Refusal
-from nazar_statusline.options import spec
+from nazar_statusline.core.refusal import Refusal
+from nazar_statusline.options import editing, spec
 from nazar_statusline.options.load import from_environment, load
-from nazar_statusline.store.paths import Home
+from nazar_statusline.store.home import Home
+from nazar_statusline.system import durable
 
 key_argument = click.argument(
     "key", shell_complete=lambda context, parameter, start: [key for key in spec.OPTIONS if key.startswith(start)]
@@ -57,7 +57,7 @@ def get(key: str) -> None:
 def set_value(key: str, value: str) -> None:
     """Set one option. Comments in the file are kept."""
     home = Home()
-    durable.write(Path(home.options), options_file.with_values(home, {key: options_file.typed_value(key, value)}))
+    durable.write(Path(home.options), editing.with_values(home, {key: editing.typed_value(key, value)}))
     if spec.find(key).attribute in from_environment():
         click.echo(f"warning: a variable in this environment outranks {key}.", err=True)
     if key == "preset" and load(home).rows:
@@ -69,7 +69,7 @@ def edit() -> None:
     """Open the options file in your editor, then check it."""
     options_path = Path(Home().options)
     if not options_path.exists():
-        durable.write(options_path, options_file.TEMPLATE)
+        durable.write(options_path, editing.TEMPLATE)
     click.edit(filename=str(options_path))
     _report_mistakes()
 
@@ -82,7 +82,7 @@ def schema() -> None:
 
 def _report_mistakes() -> None:
     home = Home()
-    mistakes = options_file.mistakes(home)
+    mistakes = editing.mistakes(home)
     for mistake in mistakes:
         click.echo(f"{home.options}: {mistake}", err=True)
     if mistakes:

@@ -11,7 +11,7 @@ import click
 from nazar_statusline.api import read_session, snapshots
 from nazar_statusline.cli.common import OVER, UNKNOWN, config_dir_option, seconds_in
 from nazar_statusline.core import formats, quota
-from nazar_statusline.store.paths import Home
+from nazar_statusline.store.home import Home
 
 _POLL_SECONDS = 0.5
 _CONTEXT = "context"

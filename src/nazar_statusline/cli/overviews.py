@@ -13,9 +13,10 @@ from rich.table import Table
 
 from nazar_statusline.cli import common
 from nazar_statusline.core import formats
-from nazar_statusline.store import files
-from nazar_statusline.store.paths import Home
-from nazar_statusline.views import export, records, tables
+from nazar_statusline.history import records
+from nazar_statusline.store.home import Home
+from nazar_statusline.system import files
+from nazar_statusline.views import export, tables
 from nazar_statusline.views.demo import Demo
 from nazar_statusline.views.source import Disk, Source
 from nazar_statusline.views.summary import Summary

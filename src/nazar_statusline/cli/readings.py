@@ -15,7 +15,7 @@ from nazar_statusline.cli import common
 from nazar_statusline.core import quota
 from nazar_statusline.core.quota import QuotaWindow
 from nazar_statusline.store import captures
-from nazar_statusline.store.paths import Home
+from nazar_statusline.store.home import Home
 from nazar_statusline.views.bars import FORMATS
 
 _FOLLOW_SECONDS = 0.5
@@ -87,7 +87,7 @@ def limits(config_dir: str | None, as_json: bool, form: str | None, target: str 
 
             common.show(tables.quota_table(current, now))
         if target is not None:
-            from nazar_statusline.install import limits_file
+            from nazar_statusline.views import limits_file
 
             path = Path(target or f"{home.root}/limits.json")
             limits_file.write(path, document, now)

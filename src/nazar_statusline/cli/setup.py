@@ -6,19 +6,19 @@ import click
 
 from nazar_statusline.api.naming import json_members
 from nazar_statusline.cli.common import OVER, config_dir_option, json_option, print_json
+from nazar_statusline.client import profile
 from nazar_statusline.core import formats
-from nazar_statusline.core.options import SHOW_MODES
 from nazar_statusline.core.values import clean
+from nazar_statusline.doctor.diagnosis import diagnose
+from nazar_statusline.doctor.installation import status as read_status
 from nazar_statusline.install import hooks as guard
-from nazar_statusline.install.doctor import diagnose
+from nazar_statusline.install.installing import Wishes, plan_install
 from nazar_statusline.install.launcher import compile_bytecode
 from nazar_statusline.install.plan import Plan, carry_out
-from nazar_statusline.install.removal import plan_uninstall
-from nazar_statusline.install.status import status as read_status
-from nazar_statusline.install.status_line import Wishes, plan_install
+from nazar_statusline.install.uninstalling import plan_uninstall
 from nazar_statusline.line.presets import PRESETS
-from nazar_statusline.store import paths
-from nazar_statusline.store.paths import Home
+from nazar_statusline.options.model import SHOW_MODES
+from nazar_statusline.store.home import Home
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would change, and write nothing.")
@@ -36,7 +36,7 @@ def install(
 ) -> None:
     """Become Claude Code's status line, keeping the one you have."""
     wishes = Wishes(force, refresh_interval, {key: value for key, value in options.items() if value})
-    _run(lambda home: plan_install(home, paths.config_dir(config_dir), wishes), dry_run)
+    _run(lambda home: plan_install(home, profile.config_dir(config_dir), wishes), dry_run)
     if not dry_run:
         compile_bytecode(Home())
 
@@ -47,7 +47,7 @@ def install(
 @click.option("--force", is_flag=True, help="Trust the record even if the backup disagrees.")
 def uninstall(dry_run: bool, config_dir: str | None, force: bool) -> None:
     """Put the earlier status line back, and remove the guard."""
-    _run(lambda home: plan_uninstall(home, paths.config_dir(config_dir), force), dry_run)
+    _run(lambda home: plan_uninstall(home, profile.config_dir(config_dir), force), dry_run)
 
 
 @click.group()
@@ -63,7 +63,7 @@ def hooks() -> None:
 @config_dir_option
 def install_hooks(dry_run: bool, config_dir: str | None) -> None:
     """Add the guard to UserPromptSubmit and PostToolUse."""
-    _run(lambda home: guard.plan_install(home, paths.config_dir(config_dir)), dry_run)
+    _run(lambda home: guard.plan_install(home, profile.config_dir(config_dir)), dry_run)
 
 
 @hooks.command("uninstall")
@@ -71,7 +71,7 @@ def install_hooks(dry_run: bool, config_dir: str | None) -> None:
 @config_dir_option
 def uninstall_hooks(dry_run: bool, config_dir: str | None) -> None:
     """Remove the guard's entries, and no others."""
-    _run(lambda home: guard.plan_uninstall(home, paths.config_dir(config_dir)), dry_run)
+    _run(lambda home: guard.plan_uninstall(home, profile.config_dir(config_dir)), dry_run)
 
 
 @click.command()
@@ -85,7 +85,7 @@ def hook() -> None:
 @json_option
 def status(config_dir: str | None, as_json: bool) -> None:
     """Say what is installed, and what it chains to."""
-    found = read_status(Home(), paths.config_dir(config_dir))
+    found = read_status(Home(), profile.config_dir(config_dir))
     warnings = [f"{fault.problem.removesuffix('.')}. {fault.fix}" for fault in found.faults]
     if as_json:
         print_json({"schemaVersion": 1, **json_members(found), "warnings": warnings})
@@ -111,7 +111,7 @@ def doctor(config_dir: str | None, as_json: bool) -> None:
 
     Run it in the project folder where that happens. Exits with 1 on a fault.
     """
-    found = diagnose(Home(), paths.config_dir(config_dir))
+    found = diagnose(Home(), profile.config_dir(config_dir))
     milliseconds = round(1000 * found.trial.seconds) if found.trial else None
     if as_json:
         faults = [json_members(fault) for fault in found.faults]

@@ -8,9 +8,9 @@ from nazar_statusline.core.window import agrees
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from nazar_statusline.core.options import Options
     from nazar_statusline.core.reading import Reading
     from nazar_statusline.core.session import SessionState
+    from nazar_statusline.options.model import Options
 
 _CLOCK_SKEW_SECONDS = 5
 

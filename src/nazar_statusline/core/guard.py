@@ -8,7 +8,7 @@ from nazar_statusline.core.values import at, number
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nazar_statusline.core.figures import Figures
-    from nazar_statusline.core.options import Options
+    from nazar_statusline.options.model import Options
 
 CONTEXT_PLACEHOLDERS = ("share", "percent", "tokens", "window", "left")
 QUOTA_PLACEHOLDERS = ("name", "percent", "reset")

@@ -1,1 +1,1 @@
-"""Editing the client's settings so that every edit can be undone, and finding out why a line is blank."""
+"""Editing the settings of the client, so that every edit can be undone."""

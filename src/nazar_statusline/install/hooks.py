@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from nazar_statusline.install import launcher, spelling, splice
+from nazar_statusline.core.refusal import Refusal
+from nazar_statusline.install import launcher, recognition, splice
+from nazar_statusline.install.chain import Slot
 from nazar_statusline.install.launcher import Launcher
 from nazar_statusline.install.plan import Plan, undone
-from nazar_statusline.install.record import Slot
-from nazar_statusline.install.refusal import Refusal
-from nazar_statusline.install.settings import Settings, command_in
-from nazar_statusline.render.hook import EVENTS
-from nazar_statusline.store.paths import Home
+from nazar_statusline.install.settings_file import Settings, command_in
+from nazar_statusline.render.guard_hook import EVENTS
+from nazar_statusline.store.home import Home
 
 _TIMEOUT_SECONDS = 5
 
@@ -28,7 +28,7 @@ class Guard:
             for event in EVENTS
             for group_index, group in enumerate(_list_at(hooks, event))
             for index, entry in enumerate(_list_at(group, "hooks"))
-            if spelling.names(command_in(entry), self.launcher.path)
+            if recognition.names(command_in(entry), self.launcher.path)
         ]
 
     def added(self, text: str) -> str:
@@ -61,7 +61,7 @@ def plan_install(home: Home, config_dir: str) -> Plan:
     plan.edit(settings.encode(guard.added(settings.text)))
     plan.write(guard.launcher.path, launcher.for_hook(home), launcher.MODE)
     plan.outcome = f"The context guard is {'' if plan.edits_settings else 'already '}installed in {settings.path}."
-    if not spelling.names(settings.command, Slot.of(home, settings).launcher.path):
+    if not recognition.names(settings.command, Slot.of(home, settings).launcher.path):
         plan.warnings.append("the guard gets its figures from the status line: run `nazar-statusline install` too.")
     return plan
 

@@ -13,11 +13,12 @@ from typing import Self
 
 import nazar_statusline
 from nazar_statusline import boot
-from nazar_statusline.install import shells, spelling
+from nazar_statusline.client import quoting
+from nazar_statusline.install import recognition
 from nazar_statusline.render.previous import LOOP_MARKER
-from nazar_statusline.store import files
-from nazar_statusline.store.paths import Home
-from nazar_statusline.store.system import WINDOWS
+from nazar_statusline.store.home import Home
+from nazar_statusline.system import files
+from nazar_statusline.system.calls import WINDOWS
 
 MODE = None if WINDOWS else 0o700
 _HEADER = "# Written by nazar-statusline install. Launcher format 1: "
@@ -96,7 +97,7 @@ class Launcher:
 
     def command(self) -> str:
         words = [Pins.running().python, "-I", "-S", str(self.path)] if WINDOWS else [str(self.path)]
-        return shells.join(words, shells.client_shell())
+        return quoting.join(words, quoting.client_shell())
 
     def pins(self) -> Pins | None:
         header = re.search(re.escape(_HEADER).encode() + rb"(.*)", files.read(str(self.path)) or b"")
@@ -118,19 +119,19 @@ class Launcher:
 
     def command_fault(self, command: str) -> str | None:
         """Why this command, which means the launcher, would not start it."""
-        shell = shells.client_shell()
-        if fault := shells.syntax_fault(command, shell):
+        shell = quoting.client_shell()
+        if fault := quoting.syntax_fault(command, shell):
             return fault
-        if not spelling.reaches(command, self.path):
+        if not recognition.reaches(command, self.path):
             cause = "its backslashes are not quoted" if "\\" in command else "of how it is quoted"
             return f"{shell} cannot find the launcher's path in the command, as {cause}"
-        python = next(word for word in shells.split(command, shell) if word != "&")
+        python = next(word for word in quoting.split(command, shell) if word != "&")
         return f"the interpreter {python} is gone" if WINDOWS and not os.path.isfile(python) else None
 
 
 def for_status_line(home: Home, record_path: Path, previous: str | None) -> bytes:
     if WINDOWS:
-        shell = shells.client_arguments()
+        shell = quoting.client_arguments()
         fallback = _WINDOWS_FALLBACK.format(previous=previous, marker=LOOP_MARKER, shell=shell, hint=_HINT)
     else:
         run_previous = f"  {LOOP_MARKER}=1 exec /bin/sh -c {shlex.quote(previous)}\n" if previous else ""

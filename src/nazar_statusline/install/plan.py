@@ -8,11 +8,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from nazar_statusline.install import durable
-from nazar_statusline.install.refusal import Refusal
-from nazar_statusline.install.settings import Settings, read_bytes
-from nazar_statusline.store import files
-from nazar_statusline.store.paths import Home
+from nazar_statusline.core.refusal import Refusal
+from nazar_statusline.install.settings_file import Settings, read_bytes
+from nazar_statusline.store.home import Home
+from nazar_statusline.system import durable, files
 
 _ATTEMPTS = 3
 _LOCK_SECONDS = 20

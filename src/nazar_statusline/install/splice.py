@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from nazar_statusline.install.refusal import Refusal
+from nazar_statusline.core.refusal import Refusal
 
 Key = str | int
 _SPACE = re.compile(r"[ \t\r\n]*")

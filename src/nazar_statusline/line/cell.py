@@ -8,7 +8,7 @@ from nazar_statusline.line.themes import GLYPHS
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nazar_statusline.core.figures import Figures
-    from nazar_statusline.core.options import Options
+    from nazar_statusline.options.model import Options
 
 
 class Scene:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from nazar_statusline.core.figures import Figures
-    from nazar_statusline.core.options import Options
+    from nazar_statusline.options.model import Options
 
 _MISTAKE_PRIORITY = 85
 

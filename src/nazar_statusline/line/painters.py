@@ -7,8 +7,8 @@ from nazar_statusline.line.width import width
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from nazar_statusline.core.options import Options
     from nazar_statusline.line.cell import Cell
+    from nazar_statusline.options.model import Options
 
 _RESET = "\x1b[0m"
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     Draw = Callable[[Scene, str], Cells]
 
 # Imported in this order until a name is found, so the default line never loads the last ones.
-_MODULES = ("context", "quota", "model", "workspace", "session", "custom")
+_MODULES = ("context", "allowance", "modes", "place", "details", "custom")
 _SEGMENTS: dict[str, Segment] = {}
 
 

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from nazar_statusline import __version__
-from nazar_statusline.core.options import SHOW_MODES, Options
 from nazar_statusline.core.turns import MOST_POINTS
 from nazar_statusline.core.values import typed_number
-from nazar_statusline.store import codec, files
-from nazar_statusline.store.system import getenv
+from nazar_statusline.options.model import SHOW_MODES, Options
+from nazar_statusline.system import codec, files
+from nazar_statusline.system.calls import getenv
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from nazar_statusline.store.paths import Home
+    from nazar_statusline.store.home import Home
 
 LARGEST_FILE = 64 * 1024
 NUMBER_VARIABLES = {"spark_width": "CTX_SPARK_WIDTH", "compact_min": "CTX_COMPACT_MIN", "fresh_seconds": "CCT_TTL_SEC"}

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from nazar_statusline.core import guard
-from nazar_statusline.core.options import SHOW_MODES, Options
 from nazar_statusline.core.turns import MOST_POINTS
 from nazar_statusline.line.presets import PRESETS
 from nazar_statusline.line.themes import GLYPHS, THEMES
 from nazar_statusline.options import kinds
+from nazar_statusline.options.model import SHOW_MODES, Options
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import sys
 
-from nazar_statusline.store import files
-from nazar_statusline.store.system import os
+from nazar_statusline.system import files
+from nazar_statusline.system.calls import os
 
 STDOUT, STDERR = 1, 2
 

@@ -5,18 +5,22 @@ from __future__ import annotations
 import sys
 import time
 
+from nazar_statusline.client import profile
+from nazar_statusline.client import settings as client_settings
 from nazar_statusline.core.formats import PLACEHOLDER
-from nazar_statusline.core.options import Options
 from nazar_statusline.core.reading import Reading
 from nazar_statusline.core.values import typed_number
 from nazar_statusline.options.load import load
+from nazar_statusline.options.model import Options
 from nazar_statusline.render import output, stdin
 from nazar_statusline.render.previous import LOOP_MARKER, previous_command
-from nazar_statusline.render.record import Recorder
-from nazar_statusline.store import captures, client_settings, codec, paths
+from nazar_statusline.render.recording import Recorder
+from nazar_statusline.store import captures
 from nazar_statusline.store.error_log import Logged, log
-from nazar_statusline.store.files import LARGEST_INPUT
-from nazar_statusline.store.system import getenv
+from nazar_statusline.store.home import Home
+from nazar_statusline.system import codec
+from nazar_statusline.system.calls import getenv
+from nazar_statusline.system.files import LARGEST_INPUT
 
 if sys.platform == "win32":
     from nazar_statusline.render.windows import hand_over
@@ -26,9 +30,9 @@ else:
 _LARGEST_HAND_OVER = 64 * 1024 * 1024
 
 
-def run(installed_in: str | None = None, record_path: str | None = None) -> None:
+def run(installed_in: str | None = None, record_path: str | None = None, spare_previous: str | None = None) -> None:
     """Does not return."""
-    home = paths.Home(installed_in)
+    home = Home(installed_in)
     chained = bool(getenv(LOOP_MARKER))  # the previous command has called us: the payload is recorded already
     options, previous = Options(), None
     with Logged(home, "options"):
@@ -55,7 +59,7 @@ def run(installed_in: str | None = None, record_path: str | None = None) -> None
 
 
 class _Render:
-    def __init__(self, home: paths.Home, options: Options) -> None:
+    def __init__(self, home: Home, options: Options) -> None:
         self.home = home
         self.options = options
         self.padding = 0
@@ -67,13 +71,13 @@ class _Render:
             payload = self._salvage(data)
             if payload is None:
                 return
-        now, reading, config_dir = time.time(), Reading(payload), paths.config_dir()
+        now, reading, config_dir = time.time(), Reading(payload), profile.config_dir()
         if save:
             with Logged(self.home, "capture"):
                 captures.write(self.home, reading.session_id, data, now)
         settings = client_settings.merged(config_dir, reading.project_dir)
         self.padding = client_settings.padding(settings)
-        recorder = Recorder(self.home, paths.account_key(config_dir), reading, self.options, now)
+        recorder = Recorder(self.home, profile.account_key(config_dir), reading, self.options, now)
         recorder.advance(settings)
         self.recorder = recorder
         if save:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import sys
 import time
 
-from nazar_statusline.store import codec
-from nazar_statusline.store.files import LARGEST_INPUT
+from nazar_statusline.system import codec
+from nazar_statusline.system.files import LARGEST_INPUT
 
 if sys.platform == "win32":
     from nazar_statusline.render.windows import read_within

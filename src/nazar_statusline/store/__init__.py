@@ -1,1 +1,1 @@
-"""What is kept on disk, and what is read from the files of the client."""
+"""Our own files."""

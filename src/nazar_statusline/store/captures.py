@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from nazar_statusline import __version__
 from nazar_statusline.core.values import string
-from nazar_statusline.store import codec, files, timestamps
-from nazar_statusline.store.paths import Home, session_file
+from nazar_statusline.store.home import Home, session_file
+from nazar_statusline.system import codec, files, timestamps
 
 _LARGEST_CAPTURE = files.LARGEST_INPUT + 4096
 

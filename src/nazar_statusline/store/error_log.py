@@ -5,18 +5,18 @@ from __future__ import annotations
 import time
 
 from nazar_statusline.core.values import clean
-from nazar_statusline.store import files, timestamps
+from nazar_statusline.system import files, timestamps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from nazar_statusline.store.paths import Home
+    from nazar_statusline.store.home import Home
 
 LARGEST_LOG = 64 * 1024
 _LONGEST_ENTRY = 400
 
 
 def log(home: Home, step: str, problem: object) -> None:
-    reason = f"{type(problem).__name__}: {problem}" if isinstance(problem, Exception) else problem
+    reason = f"{type(problem).__name__}{_place(problem)}: {problem}" if isinstance(problem, Exception) else problem
     entry = f"{timestamps.write(time.time())} {clean(f'{step}: {reason}'[:_LONGEST_ENTRY])}\n".encode()
     try:
         if (files.size(home.error_log) or 0) + len(entry) > LARGEST_LOG:
@@ -25,6 +25,17 @@ def log(home: Home, step: str, problem: object) -> None:
         files.append(home.error_log, entry)
     except OSError:
         pass  # a full disk or a read-only home: there is nowhere left to say so
+
+
+def _place(error: Exception) -> str:
+    """The innermost of our own lines that the error came through, as in " at core/turns.py:41"."""
+    place, traceback = "", error.__traceback__
+    while traceback:
+        module = str(traceback.tb_frame.f_globals.get("__name__"))
+        if module.startswith("nazar_statusline."):
+            place = f" at {module.partition('.')[2].replace('.', '/')}.py:{traceback.tb_lineno}"
+        traceback = traceback.tb_next
+    return place
 
 
 class Logged:

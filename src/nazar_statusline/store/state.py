@@ -9,12 +9,12 @@ from nazar_statusline.core import quota
 from nazar_statusline.core.figures import Figures
 from nazar_statusline.core.reading import Reading
 from nazar_statusline.core.session import SessionState
-from nazar_statusline.store import codec, files
-from nazar_statusline.store.paths import Home, session_file
+from nazar_statusline.store.home import Home, session_file
+from nazar_statusline.system import codec, files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from nazar_statusline.core.options import Options
+    from nazar_statusline.options.model import Options
     from nazar_statusline.store.captures import Capture
 
 _LONGEST_JOURNAL = 16 * 1024

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from nazar_statusline.core.formats import DAY, MINUTE
-from nazar_statusline.store import captures, files, history
-from nazar_statusline.store.system import WINDOWS, os
+from nazar_statusline.store import captures, turn_log
+from nazar_statusline.system import files
+from nazar_statusline.system.calls import WINDOWS, os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from nazar_statusline.store.paths import Home
+    from nazar_statusline.store.home import Home
 
 _CAPTURE_SECONDS = 7 * DAY
 _TEMPORARY_SECONDS = 10 * MINUTE
@@ -24,9 +25,9 @@ def sweep(home: Home, history_days: int, now: float) -> None:
             if name.endswith(files.TEMPORARY_SUFFIX) and _is_stray(folder, name, now):
                 files.remove(f"{folder}/{name}")
     if history_days:  # turning the history off stops it, and deletes nothing
-        oldest = history.day_file(now - history_days * DAY)
+        oldest = turn_log.day_file(now - history_days * DAY)
         for name in files.names(home.history):
-            if name.endswith(history.SUFFIX) and name < oldest:
+            if name.endswith(turn_log.SUFFIX) and name < oldest:
                 files.remove(f"{home.history}/{name}")
 
 

@@ -9,8 +9,8 @@ from rich.text import Text
 
 from nazar_statusline.core import formats
 from nazar_statusline.core.turns import TRIGGER_LETTERS
+from nazar_statusline.history.records import Turn
 from nazar_statusline.line.themes import band
-from nazar_statusline.views.records import Turn
 from nazar_statusline.views.tables import STYLES
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"

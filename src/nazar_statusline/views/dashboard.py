@@ -11,7 +11,8 @@ from textual.widgets import DataTable, Footer, Static
 
 from nazar_statusline.api.snapshots import Snapshot
 from nazar_statusline.core import formats
-from nazar_statusline.views import curve, records, tables
+from nazar_statusline.history import records
+from nazar_statusline.views import curve, tables
 from nazar_statusline.views.source import Source
 
 _POLL_SECONDS = 0.4

@@ -8,11 +8,11 @@ import msgspec
 
 from nazar_statusline.api.snapshots import Snapshot
 from nazar_statusline.core.formats import DAY, HOUR, MINUTE
-from nazar_statusline.core.options import Options
 from nazar_statusline.core.quota import QuotaWindow
-from nazar_statusline.line import sample
-from nazar_statusline.store import history
-from nazar_statusline.views.records import Record
+from nazar_statusline.history.records import Record
+from nazar_statusline.options.model import Options
+from nazar_statusline.render import sample
+from nazar_statusline.store import turn_log
 
 _WORK = (
     ("shop", "checkout bug", "Opus", 400_000),
@@ -72,7 +72,7 @@ class Demo:
             "rate_limits": self._quota_after(cost, moment),
         }
         figures = session.replay.turn(payload, moment, "auto" if compacts else None)
-        self.records.append(msgspec.convert(history.record(figures, "demo", compacts), Record))
+        self.records.append(msgspec.convert(turn_log.record(figures, "demo", compacts), Record))
         figures.now = self.now
         state, options = session.replay.state, session.replay.options
         self._latest[session.number] = Snapshot(session_id, figures, state, self.now - moment, options)

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import TextIO
 
 from nazar_statusline.core import quota
-from nazar_statusline.store import timestamps
-from nazar_statusline.views.records import Turn
+from nazar_statusline.history.records import Turn
+from nazar_statusline.system import timestamps
 
 KEYS = (
     *("schemaVersion", "time", "sessionId", "turn", "model", "project", "tokens", "turnDelta", "effectiveWindow"),

@@ -7,11 +7,12 @@ from nazar_statusline.api import snapshots
 from nazar_statusline.api.snapshots import Snapshot
 from nazar_statusline.core import quota
 from nazar_statusline.core.quota import QuotaWindow
+from nazar_statusline.history import records
+from nazar_statusline.history.records import Record
 from nazar_statusline.options.load import load
-from nazar_statusline.store import captures, files
-from nazar_statusline.store.paths import Home
-from nazar_statusline.views import records
-from nazar_statusline.views.records import Record
+from nazar_statusline.store import captures
+from nazar_statusline.store.home import Home
+from nazar_statusline.system import files
 
 MOST_SESSIONS = 100
 _RENDER_SECONDS = 0.25

@@ -10,8 +10,8 @@ from functools import lru_cache
 from typing import Any
 
 from nazar_statusline.core import quota
-from nazar_statusline.views import records
-from nazar_statusline.views.records import Record
+from nazar_statusline.history import records
+from nazar_statusline.history.records import Record
 
 MOST_SESSIONS, _POINTS_A_SESSION = 150, 400
 _MOST_ACCOUNTS, _POINTS_A_WINDOW = 6, 1200

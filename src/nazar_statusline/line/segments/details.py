@@ -6,7 +6,7 @@ from nazar_statusline.core import formats
 from nazar_statusline.core.values import LATEST_TIME, number, whole
 from nazar_statusline.line.cell import Cell, Scene
 from nazar_statusline.line.registry import segment
-from nazar_statusline.line.segments.quota import clock_time
+from nazar_statusline.line.segments.allowance import clock_time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

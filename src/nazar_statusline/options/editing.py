@@ -7,12 +7,12 @@ from pathlib import Path
 
 import tomlkit
 
-from nazar_statusline.install.refusal import Refusal
+from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.options import spec
 from nazar_statusline.options.load import LARGEST_FILE
 from nazar_statusline.options.parse import Mistake, parse
-from nazar_statusline.store import files
-from nazar_statusline.store.paths import Home
+from nazar_statusline.store.home import Home
+from nazar_statusline.system import files
 
 TEMPLATE = b"# Options of nazar-statusline. `nazar-statusline config show` lists them all.\nversion = 1\n"
 _UNREADABLE = f"it cannot be read, or is larger than {LARGEST_FILE // 1024} KiB"

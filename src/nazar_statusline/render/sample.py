@@ -5,10 +5,10 @@ from typing import Any
 
 from nazar_statusline.core.figures import Figures
 from nazar_statusline.core.formats import DAY, HOUR
-from nazar_statusline.core.options import Options
 from nazar_statusline.core.reading import Reading
 from nazar_statusline.core.session import SessionState
 from nazar_statusline.core.turns import Boundary
+from nazar_statusline.options.model import Options
 
 
 def payload(now: float, tokens: int = 132_000, window: int = 400_000, folder: str = "/sample/shop") -> dict[str, Any]:

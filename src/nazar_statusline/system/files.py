@@ -5,9 +5,9 @@ from __future__ import annotations
 import sys
 import time
 
-from nazar_statusline.store import codec
-from nazar_statusline.store.paths import parent
-from nazar_statusline.store.system import WINDOWS, os
+from nazar_statusline.system import codec
+from nazar_statusline.system.calls import WINDOWS, os
+from nazar_statusline.system.paths import parent
 
 SCHEMA_VERSION = 1
 LARGEST_INPUT = 8 * 1024 * 1024

@@ -5,7 +5,7 @@ from __future__ import annotations
 from nazar_statusline.core.values import last_part, string, text, whole
 from nazar_statusline.line.cell import Cell, Scene
 from nazar_statusline.line.registry import segment
-from nazar_statusline.store import git
+from nazar_statusline.workspace import branch as git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

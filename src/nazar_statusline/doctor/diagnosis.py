@@ -10,15 +10,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from nazar_statusline.client import settings as client_settings
 from nazar_statusline.core.formats import DAY
-from nazar_statusline.install import options_file, spelling, trial
-from nazar_statusline.install.settings import command_in
-from nazar_statusline.install.status import Fault, Status, status
-from nazar_statusline.install.trial import Trial
-from nazar_statusline.line import sample
+from nazar_statusline.doctor.installation import Fault, Status, status
+from nazar_statusline.install import recognition, trial_run
+from nazar_statusline.install.settings_file import command_in
+from nazar_statusline.install.trial_run import Trial
+from nazar_statusline.options import editing
 from nazar_statusline.options.load import load
-from nazar_statusline.store import client_settings, files, timestamps
-from nazar_statusline.store.paths import Home
+from nazar_statusline.render import sample
+from nazar_statusline.store.home import Home
+from nazar_statusline.system import files, timestamps
 
 _SLOW_SECONDS = 1
 
@@ -32,9 +34,9 @@ class Diagnosis:
 def diagnose(home: Home, config_dir: str) -> Diagnosis:
     found = status(home, config_dir)
     faults = [*found.faults, *_outranked(found, config_dir), *_unwritable(home), *_logged(home)]
-    for mistake in options_file.mistakes(home):
+    for mistake in editing.mistakes(home):
         faults.append(Fault("options", f"{home.options}: {mistake}", "Mend it with `nazar-statusline config edit`."))
-    if not found.command or not (found.installed or spelling.is_wrapper(found.command)):
+    if not found.command or not (found.installed or recognition.is_wrapper(found.command)):
         if not any(fault.check == "settings" for fault in faults):
             problem = f"nazar-statusline is not installed in {found.settings_path}"
             faults.insert(0, Fault("installed", problem, "Run `nazar-statusline install`."))
@@ -55,7 +57,7 @@ def _try_out(command: str, home: Home, config_dir: str) -> tuple[Trial, bool]:
         with suppress(OSError):
             shutil.copyfile(home.options, Path(scratch, "statusline.toml"))
         variables = {"NAZAR_HOME": scratch, "CLAUDE_CONFIG_DIR": config_dir, "COLUMNS": "120", "LINES": "40"}
-        result = trial.run(command, json.dumps(payload).encode() + b"\n", variables)
+        result = trial_run.run(command, json.dumps(payload).encode() + b"\n", variables)
         return result, Path(scratch, "statusline", f"{payload['session_id']}.json").exists()
 
 
@@ -65,7 +67,7 @@ def _misbehaved(result: Trial, previous: str | None, silent: bool) -> Iterator[F
     if previous:
         fix = "Mend it, or show our line alone with `nazar-statusline config set show own`."
     if result.exit_code is None:
-        yield Fault(check, f"{who} is slow: it had not finished after {trial.TIMEOUT_SECONDS} s", fix)
+        yield Fault(check, f"{who} is slow: it had not finished after {trial_run.TIMEOUT_SECONDS} s", fix)
         return
     if result.exit_code:
         said = f": {result.errors.splitlines()[-1]}" if result.errors else ""
@@ -90,7 +92,7 @@ def _outranked(found: Status, config_dir: str) -> Iterator[Fault]:
         return f"Ask your administrator about {key}." if path in managed else f"Remove {key} from that file."
 
     path, value = deciding.get("statusLine", ("", None))
-    if path and not spelling.same_path(path, found.settings_path) and command_in(value) != found.command:
+    if path and not recognition.same_path(path, found.settings_path) and command_in(value) != found.command:
         yield Fault("outranked", f"the statusLine in {path} outranks ours", fix(path, "statusLine"))
     for key in ("disableAllHooks", "allowManagedHooksOnly"):
         path, value = deciding.get(key, ("", None))

@@ -3,14 +3,14 @@
 import time
 from dataclasses import dataclass, field
 
-from nazar_statusline.install import spelling
+from nazar_statusline.core.refusal import Refusal
+from nazar_statusline.install import recognition
+from nazar_statusline.install.chain import Slot
 from nazar_statusline.install.hooks import Guard
-from nazar_statusline.install.record import Slot
-from nazar_statusline.install.refusal import Refusal
-from nazar_statusline.install.settings import Settings
+from nazar_statusline.install.settings_file import Settings
 from nazar_statusline.render.previous import command_of
 from nazar_statusline.store import captures
-from nazar_statusline.store.paths import Home
+from nazar_statusline.store.home import Home
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def status(home: Home, config_dir: str) -> Status:
         fault = Fault("settings", str(refusal), "Claude Code cannot use this file until then.")
         return Status(f"{config_dir}/settings.json", False, None, None, False, age, [fault])
     slot, guard = Slot.of(home, settings), Guard(home)
-    installed, guard_entries = spelling.names(settings.command, slot.launcher.path), guard.entries(settings.text)
+    installed, guard_entries = recognition.names(settings.command, slot.launcher.path), guard.entries(settings.text)
     faults, chain = [], slot.read()
     if installed:
         lost = None if chain else f"the record {slot.record_path} is lost"

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from nazar_statusline.install import spelling
+from nazar_statusline.client import profile
+from nazar_statusline.core.refusal import Refusal
+from nazar_statusline.install import recognition
 from nazar_statusline.install.launcher import Launcher
-from nazar_statusline.install.refusal import Refusal
-from nazar_statusline.install.settings import Settings
-from nazar_statusline.store import files, paths
+from nazar_statusline.install.settings_file import Settings
+from nazar_statusline.store.home import Home
+from nazar_statusline.system import files
 
 Record = dict[str, Any]
 
@@ -22,23 +24,23 @@ class Slot:
     launcher: Launcher
 
     @classmethod
-    def all_in(cls, home: paths.Home) -> list[Self]:
+    def all_in(cls, home: Home) -> list[Self]:
         further = sorted(Path(home.installs).glob("chain-*.json"))
         first = cls(Path(home.first_record), Launcher.named(home))
         return [first, *[cls(path, Launcher.named(home, path.stem.removeprefix("chain"))) for path in further]]
 
     @classmethod
-    def of(cls, home: paths.Home, settings: Settings) -> Self:
+    def of(cls, home: Home, settings: Settings) -> Self:
         first, *_ = slots = cls.all_in(home)
         for slot in slots:
-            if spelling.same_path(slot.settings_path or "", settings.path):
+            if recognition.same_path(slot.settings_path or "", settings.path):
                 return slot
         config_dir = settings.path.parent.as_posix()
-        own = cls(Path(home.further_record(config_dir)), Launcher.named(home, "-" + paths.account_key(config_dir)))
-        if first.settings_path or spelling.names(settings.command, own.launcher.path):
+        own = cls(Path(home.further_record(config_dir)), Launcher.named(home, "-" + profile.account_key(config_dir)))
+        if first.settings_path or recognition.names(settings.command, own.launcher.path):
             return own
         # A launcher without a record may still be serving another config dir.
-        is_free = not first.launcher.path.exists() or spelling.names(settings.command, first.launcher.path)
+        is_free = not first.launcher.path.exists() or recognition.names(settings.command, first.launcher.path)
         return first if is_free else own
 
     @property
@@ -72,5 +74,5 @@ def describing(original: Settings, backup: Path | None) -> Record:
 
 def from_backups(settings: Settings) -> Record:
     """For when the record is lost: the newest backup that holds no wrapper says what was there before."""
-    original = next((backup for backup in settings.backups() if not spelling.is_wrapper(backup.command)), None)
+    original = next((backup for backup in settings.backups() if not recognition.is_wrapper(backup.command)), None)
     return describing(original, original.path) if original else {}

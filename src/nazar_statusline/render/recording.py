@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from nazar_statusline.core import quota
 from nazar_statusline.core.figures import Figures
-from nazar_statusline.store import files, history, state
+from nazar_statusline.store import state, turn_log
 from nazar_statusline.store.error_log import Logged
-from nazar_statusline.store.system import getenv
+from nazar_statusline.system import files
+from nazar_statusline.system.calls import getenv
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from nazar_statusline.core.options import Options
     from nazar_statusline.core.reading import Reading
     from nazar_statusline.core.session import SessionState
     from nazar_statusline.core.turns import Boundary
-    from nazar_statusline.store.paths import Home
+    from nazar_statusline.options.model import Options
+    from nazar_statusline.store.home import Home
 
 
 class Recorder:
@@ -55,7 +56,7 @@ class Recorder:
             state.save_session(self.home, self.session)
             if self.options.history_days and _milestone(self.session) != self.milestone:
                 compacted = self.session.turns.compactions > self.compactions
-                history.append(self.home, self.figures(), self.account, compacted)
+                turn_log.append(self.home, self.figures(), self.account, compacted)
             if self.is_new:
                 from nazar_statusline.store.sweep import sweep
 
@@ -65,7 +66,7 @@ class Recorder:
         path, session = self.reading.transcript_path, self.session
         if not path or not session.turns.may_be_compaction(self.reading.tokens):
             return []
-        from nazar_statusline.store import transcript
+        from nazar_statusline.client import transcript
 
         return transcript.boundaries(path, session.transcript_start, session.first_seen_at or self.now)
 

@@ -4,15 +4,18 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from nazar_statusline.install import launcher, options_file, record, shells, spelling, splice
+from nazar_statusline.client import quoting
+from nazar_statusline.core.refusal import Refusal
+from nazar_statusline.install import chain as record
+from nazar_statusline.install import launcher, recognition, splice
+from nazar_statusline.install.chain import Record, Slot
 from nazar_statusline.install.plan import Plan
-from nazar_statusline.install.record import Record, Slot
-from nazar_statusline.install.refusal import Refusal
-from nazar_statusline.install.settings import Settings
+from nazar_statusline.install.settings_file import Settings
+from nazar_statusline.options import editing
 from nazar_statusline.options.load import load
 from nazar_statusline.render.previous import command_of
-from nazar_statusline.store import files, timestamps
-from nazar_statusline.store.paths import Home
+from nazar_statusline.store.home import Home
+from nazar_statusline.system import files, timestamps
 
 _PER_INSTALLATION = ("backupPath", "previous", "refreshInterval")
 
@@ -28,9 +31,9 @@ def plan_install(home: Home, config_dir: str, wishes: Wishes) -> Plan:
     settings = Settings.of(config_dir)
     slot = Slot.of(home, settings)
     plan = Plan(settings, settings.data)
-    is_ours = spelling.names(settings.command, slot.launcher.path)
+    is_ours = recognition.names(settings.command, slot.launcher.path)
     chain = _kept(plan, slot, wishes) if is_ours else _begun(plan, slot, home, wishes)
-    if spelling.is_wrapper(command_of(chain) or ""):
+    if recognition.is_wrapper(command_of(chain) or ""):
         del chain["previous"]
     if wishes.refresh_interval:
         chain["refreshInterval"] = wishes.refresh_interval
@@ -38,7 +41,7 @@ def plan_install(home: Home, config_dir: str, wishes: Wishes) -> Plan:
         plan.write(slot.record_path, record.encode(chain))
     plan.write(slot.launcher.path, launcher.for_status_line(home, slot.record_path, command_of(chain)), launcher.MODE)
     if wishes.options:
-        plan.write(Path(home.options), options_file.with_values(home, wishes.options))
+        plan.write(Path(home.options), editing.with_values(home, wishes.options))
         plan.notes += [f'In {home.options}: {key} = "{value}"' for key, value in wishes.options.items()]
     if command_of(chain) and wishes.options.get("show", load(home).show) == "previous":
         plan.notes.append("Your previous status line still shows; `nazar-statusline install --show above` adds ours.")
@@ -76,7 +79,7 @@ def _begun(plan: Plan, slot: Slot, home: Home, wishes: Wishes) -> Record:
     plan.outcome = f"Installed in {settings.path}."
     unknown = {key: value for key, value in (slot.read() or {}).items() if key not in _PER_INSTALLATION}
     chain = unknown | _new_record(settings, command) | record.describing(settings, plan.backup)
-    if spelling.is_wrapper(settings.command):
+    if recognition.is_wrapper(settings.command):
         del chain["previous"]
         carried = _record_of_other_copy(settings, slot, home, wishes.force)
         chain |= {key: carried[key] for key in ("previous", "refreshInterval") if key in carried}
@@ -85,18 +88,18 @@ def _begun(plan: Plan, slot: Slot, home: Home, wishes: Wishes) -> Record:
 
 def _record_of_other_copy(settings: Settings, slot: Slot, home: Home, force: bool) -> Record:
     for sibling in Slot.all_in(home):  # these settings were copied from another config dir
-        if spelling.names(settings.command, sibling.launcher.path):
+        if recognition.names(settings.command, sibling.launcher.path):
             return sibling.read() or {}
     if not force:
         raise Refusal(
             f"another copy of nazar-statusline is installed, and is left alone: {settings.command}\n"
             "`nazar-statusline install --force` takes over, and keeps the status line that it chains to."
         )
-    program = Path(shells.split(settings.command, shells.client_shell())[-1])
+    program = Path(quoting.split(settings.command, quoting.client_shell())[-1])
     in_other_home = (Path(program.parent.parent, name) for name in ("statusline/chain.json", _further_name(program)))
     for path in (*in_other_home, slot.record_path):
         found = files.read_versioned(str(path)) or {}
-        if found and spelling.same_path(str(found.get("settingsPath", settings.path)), settings.path):
+        if found and recognition.same_path(str(found.get("settingsPath", settings.path)), settings.path):
             return found
     return record.from_backups(settings)
 

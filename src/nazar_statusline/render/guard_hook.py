@@ -9,9 +9,10 @@ from nazar_statusline.core.figures import is_recent
 from nazar_statusline.core.values import at, string
 from nazar_statusline.options.load import load
 from nazar_statusline.render import output, stdin
-from nazar_statusline.store import captures, codec, files, state
+from nazar_statusline.store import captures, state
 from nazar_statusline.store.error_log import Logged
-from nazar_statusline.store.paths import Home, session_file
+from nazar_statusline.store.home import Home, session_file
+from nazar_statusline.system import codec, files
 
 EVENTS = ("UserPromptSubmit", "PostToolUse")
 

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.install import splice
-from nazar_statusline.install.refusal import Refusal
-from nazar_statusline.store.files import LARGEST_INPUT
+from nazar_statusline.system.files import LARGEST_INPUT
 
 BLANK = "{}\n"
 _BACKUP_PREFIX = "settings.json.nazar-bak-"

@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from nazar_statusline.core.formats import MINUTE
-from nazar_statusline.install import durable
-from nazar_statusline.install.refusal import Refusal
-from nazar_statusline.store import files
+from nazar_statusline.core.refusal import Refusal
+from nazar_statusline.system import durable, files
 
 _LOCK_SECONDS = 5 * MINUTE
 _PROVIDER_KEYS = ("configured", "source", "sourceAt", "binding", "windows")

@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 import msgspec
 
 from nazar_statusline.core.values import LATEST_TIME, MOST_TOKENS
-from nazar_statusline.store import history
-from nazar_statusline.store.paths import Home
+from nazar_statusline.store import turn_log
+from nazar_statusline.store.home import Home
 
 _Time = Annotated[float, msgspec.Meta(ge=0, le=LATEST_TIME)]
 _Amount = Annotated[float, msgspec.Meta(ge=0, le=1e7)]
@@ -45,7 +45,7 @@ class Turn(msgspec.Struct, gc=False):
 
 def day_files(home: Home, since: float = 0) -> list[Path]:
     return sorted(
-        path for path in Path(home.history).glob("*" + history.SUFFIX) if path.name >= history.day_file(since)
+        path for path in Path(home.history).glob("*" + turn_log.SUFFIX) if path.name >= turn_log.day_file(since)
     )
 
 

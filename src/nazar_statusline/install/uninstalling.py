@@ -3,19 +3,20 @@
 from pathlib import Path
 from typing import Any
 
-from nazar_statusline.install import hooks, record, spelling, splice
+from nazar_statusline.core.refusal import Refusal
+from nazar_statusline.install import chain as record
+from nazar_statusline.install import hooks, recognition, splice
+from nazar_statusline.install.chain import Record, Slot
+from nazar_statusline.install.installing import with_status_line
 from nazar_statusline.install.plan import Plan, undone
-from nazar_statusline.install.record import Record, Slot
-from nazar_statusline.install.refusal import Refusal
-from nazar_statusline.install.settings import Settings
-from nazar_statusline.install.status_line import with_status_line
-from nazar_statusline.store.paths import Home
+from nazar_statusline.install.settings_file import Settings
+from nazar_statusline.store.home import Home
 
 
 def plan_uninstall(home: Home, config_dir: str, force: bool) -> Plan:
     settings = Settings.of(config_dir)
     slot = Slot.of(home, settings)
-    if not spelling.names(settings.command, slot.launcher.path):
+    if not recognition.names(settings.command, slot.launcher.path):
         return _without_our_line(home, settings, slot)
     plan = Plan(settings, settings.data)
     chain = slot.read()
@@ -67,7 +68,7 @@ def _backed_up(chain: Record, plan: Plan, force: bool) -> dict[str, Any]:
         if backup.data is None:
             plan.warnings.append(f"the backup {path} is gone, so the record could not be checked.")
             return recorded
-        if splice.same(backup.status_line, recorded) or spelling.is_wrapper(backup.command):
+        if splice.same(backup.status_line, recorded) or recognition.is_wrapper(backup.command):
             return backup.status_line
         problem = f"the record and the backup {path} disagree about the previous status line."
     except Refusal:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from nazar_statusline.store import files
+from nazar_statusline.system import files
 
 
 def write(path: Path, data: bytes, mode: int | None = None, last_check: Callable[[], None] = lambda: None) -> None:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from nazar_statusline.core.values import text
-from nazar_statusline.store import files
-from nazar_statusline.store.paths import absolute, parent
+from nazar_statusline.system import files
+from nazar_statusline.system.paths import absolute, parent
 
 _LARGEST_FILE = 4096
 

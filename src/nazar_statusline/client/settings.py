@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from nazar_statusline.core.values import at, whole
-from nazar_statusline.store import files
+from nazar_statusline.system import files
 
 _MANAGED_FOLDERS = {"darwin": "/Library/Application Support/ClaudeCode", "win32": "C:/Program Files/ClaudeCode"}
 MANAGED_FOLDER = _MANAGED_FOLDERS.get(sys.platform, "/etc/claude-code")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from nazar_statusline.core.turns import Boundary
 from nazar_statusline.core.values import at, text
-from nazar_statusline.store import codec, files, timestamps
+from nazar_statusline.system import codec, files, timestamps
 
 _TAIL_BYTES = 1024 * 1024
 _SUBTYPE = "compact_boundary"

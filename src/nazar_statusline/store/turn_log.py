@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from nazar_statusline.core.values import text
-from nazar_statusline.store import codec, files, timestamps
+from nazar_statusline.system import codec, files, timestamps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nazar_statusline.core.figures import Figures
-    from nazar_statusline.store.paths import Home
+    from nazar_statusline.store.home import Home
 
 RECORD_VERSION = 1
 SUFFIX = ".jsonl"

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from nazar_statusline.install import shells
+from nazar_statusline.client import quoting
 
 _WRAPPER = re.compile(r"[^|;(<>]*?(?<![^/ ])nazar[-_]statusline(-[0-9a-f]{16})?(\.exe|\.py)?( -\S+)*", re.IGNORECASE)
 
@@ -18,7 +18,7 @@ def same_path(first: str | Path, second: str | Path) -> bool:
 
 def reaches(command: str, path: Path) -> bool:
     """Whether the client's shell will find this file among the command's words."""
-    return any(os.path.isabs(word) and same_path(word, path) for word in shells.split(command, shells.client_shell()))
+    return any(os.path.isabs(word) and same_path(word, path) for word in quoting.split(command, quoting.client_shell()))
 
 
 def names(command: str, path: Path) -> bool:
@@ -35,4 +35,4 @@ def is_wrapper(command: str) -> bool:
 def _loosely(text: str) -> str:
     text = re.sub(r"/+(\./)*", "/", re.sub("['\"]", "", text.strip()).replace("\\", "/"))
     text = re.sub(r"(?<![^ ])(~|%USERPROFILE%)(?=/)", "$HOME", text, flags=re.IGNORECASE)
-    return re.sub("['\"]", "", shells.expand_home(text)).replace("\\", "/")
+    return re.sub("['\"]", "", quoting.expand_home(text)).replace("\\", "/")

@@ -1,0 +1,1 @@
+"""What we know of Claude Code: its settings, shells, transcripts and session registry."""

@@ -1,0 +1,18 @@
+"""A config dir: one profile of the client, and as a rule one account."""
+
+from __future__ import annotations
+
+from nazar_statusline.system.calls import WINDOWS, getenv
+from nazar_statusline.system.paths import absolute
+
+
+def config_dir(chosen: str | None = None) -> str:
+    return absolute(chosen or getenv("CLAUDE_CONFIG_DIR") or "~/.claude")
+
+
+def account_key(config_dir: str) -> str:
+    """A short name for a config dir that does not give its path away (64-bit FNV-1a)."""
+    digest = 0xCBF29CE484222325
+    for byte in (config_dir.lower() if WINDOWS else config_dir).encode("utf-8", "surrogatepass"):
+        digest = (digest ^ byte) * 0x100000001B3 % 2**64
+    return f"{digest:016x}"

@@ -1,0 +1,1 @@
+"""Finding out what is installed, and why a line is blank."""

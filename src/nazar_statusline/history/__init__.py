@@ -1,0 +1,1 @@
+"""The log of turns, the index, and every question about the past."""

@@ -1,0 +1,1 @@
+"""Files, JSON, time and processes, cheap enough for a render."""

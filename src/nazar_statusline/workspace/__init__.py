@@ -1,0 +1,1 @@
+"""Git, and the commands that the user puts on the line."""
