@@ -1,37 +1,17 @@
 """Each way of installing, from outside the checkout. These tests fetch the dependencies."""
 
-import os
 import shutil
 import sys
 
 import pytest
 from support import tools
-from support.home import CHECKOUT, SCRIPTS, Home
+from support.fetching import copy_of_the_checkout, fetching, succeed
+from support.home import SCRIPTS, Home
 from support.payloads import payload
 
 from nazar_statusline import __version__
 
 LINE = "Opus (132k/1M, 13%) ▲+3.4k ▁█"
-
-
-def fetching(home):
-    tools.from_variable("TESTS_PYTHONS")
-    home.env |= {
-        name: value
-        for name, value in os.environ.items()
-        if name.upper().startswith(("PIP_", "UV_", "SSL_")) or name.upper().endswith("_PROXY")
-    }
-    return home
-
-
-def succeed(home, *command):
-    result = home.process(list(map(str, command)))
-    assert result.returncode == 0, result.stderr.decode()
-    return result.stdout.decode() + result.stderr.decode()
-
-
-def copy_of_the_checkout(folder):
-    return shutil.copytree(CHECKOUT, folder, ignore=shutil.ignore_patterns(".*", "__pycache__", "tests", "docs"))
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +34,8 @@ def main_job(home):
 @pytest.mark.parametrize(
     ("installer", "source", "version"),
     [
-        *[("uv", source, version) for source in ("wheel", "git") for version in ("3.11", "3.12", "3.13")],
+        *[("uv", "wheel", version) for version in ("3.11", "3.12", "3.13", "3.14", "3.15")],
+        ("uv", "git", "3.15"),
         ("uv", "path", "3.13"),
         *[("pipx", source, version) for source, version in (("path", "3.11"), ("wheel", "3.12"), ("git", "3.13"))],
     ],

@@ -6,8 +6,8 @@ import sys
 import pytest
 from support import tools
 
-from nazar_statusline.install import shells
-from nazar_statusline.install.shells import Shell
+from nazar_statusline.client import quoting
+from nazar_statusline.client.quoting import Shell
 
 RUNNERS = {Shell.GIT_BASH: ["bash", "-c"], Shell.POWERSHELL: ["pwsh", "-NoProfile", "-NonInteractive", "-Command"]}
 FOLDERS = ["plain", "PROGRA~1", "größe", "with space", "it's", "it’s", "$HOME `x` (x86) & co; #1"]
@@ -28,20 +28,20 @@ def words_in(home, folder):
 @pytest.mark.parametrize("shell", RUNNERS)
 def test_the_shell_finds_the_very_words(home, shell, folder):
     words = words_in(home, folder)
-    command = shells.join(words, shell)
+    command = quoting.join(words, shell)
     assert json.loads(run(home, shell, command).stdout) == words[-1:]
-    assert [word for word in shells.split(command, shell) if word != "&"] == words
+    assert [word for word in quoting.split(command, shell) if word != "&"] == words
     assert ("'" in command) == (folder not in FOLDERS[:3])
-    assert shells.syntax_fault(command, shell) is None
+    assert quoting.syntax_fault(command, shell) is None
 
 
 @pytest.mark.parametrize(("written_for", "run_in"), [tuple(RUNNERS), tuple(reversed(RUNNERS))])
 def test_a_quoted_command_fails_in_the_other_shell_and_we_know(home, written_for, run_in):
-    command = shells.join(words_in(home, "with space"), written_for)
+    command = quoting.join(words_in(home, "with space"), written_for)
     assert run(home, run_in, command).returncode != 0
-    assert f"run it in {run_in}" in shells.syntax_fault(command, run_in)
+    assert f"run it in {run_in}" in quoting.syntax_fault(command, run_in)
 
 
 def test_only_a_posix_path_keeps_its_backslashes():
-    assert shells.join(["/a\\b"], Shell.SH) == "exec '/a\\b'"
-    assert shells.join(["C:\\Python\\python.exe"], Shell.GIT_BASH) == "C:/Python/python.exe"
+    assert quoting.join(["/a\\b"], Shell.SH) == "exec '/a\\b'"
+    assert quoting.join(["C:\\Python\\python.exe"], Shell.GIT_BASH) == "C:/Python/python.exe"

@@ -122,7 +122,7 @@ def test_a_pipe_that_never_ends(installed, sent, line):
 HELD_OPEN = """
 import os, sys, time
 sys.path.append(sys.argv[1])
-from nazar_statusline.store import files
+from nazar_statusline.system import files
 files.write("./target", b"old")
 reader, attempts = open("target", "rb"), []
 def let_go_at_the_third_attempt(event, arguments):
