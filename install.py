@@ -3,7 +3,11 @@
 The package gets an environment of its own in ~/.nazar, so the folder can be deleted afterwards.
 """
 
+from __future__ import annotations
+
 import os
+import platform
+import shlex
 import shutil
 import subprocess
 import sys
@@ -46,7 +50,11 @@ def install_into(environment: Path, arguments: list[str]) -> int:
 
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("nazar-statusline needs Python 3.11 or later.")
+        sys.exit(
+            f"nazar-statusline needs Python 3.11 or later, and this is {platform.python_version()}. uv fetches one:\n"
+            f"  uv tool install --python 3.13 {shlex.quote(str(CHECKOUT))}\n"
+            "  nazar-statusline install"
+        )
     if {"--dry-run", "--help", "-h"} & set(arguments):
         with tempfile.TemporaryDirectory() as scratch:
             return install_into(Path(scratch), arguments)

@@ -16,6 +16,8 @@ jobs:
       options: --privileged --init # the tests make network and mount namespaces
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the upgrade test installs earlier releases
       - uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: /usr/local/bin/micromamba

@@ -1,11 +1,37 @@
-"""A Claude Code status line, and the numbers behind it: `read_session`, `read_sessions`, `read_limits`."""
+"""A Claude Code status line, and the numbers behind it: `read_session`, `read_limits`, `explain_session`."""
 
-__version__ = "0.1.0"
-__all__ = ["Limits", "Provider", "Session", "Window", "read_limits", "read_session", "read_sessions"]
+__version__ = "0.2.0"
+__all__ = [
+    "Explanation",
+    "Limits",
+    "Provider",
+    "Reread",
+    "Result",
+    "Session",
+    "Source",
+    "Window",
+    "explain_session",
+    "read_limits",
+    "read_session",
+    "read_sessions",
+]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from nazar_statusline.api import Limits, Provider, Session, Window, read_limits, read_session, read_sessions
+    from nazar_statusline.api import (
+        Explanation,
+        Limits,
+        Provider,
+        Reread,
+        Result,
+        Session,
+        Source,
+        Window,
+        explain_session,
+        read_limits,
+        read_session,
+        read_sessions,
+    )
 else:
     # Every render imports this package, and none of them needs the API.
     def __getattr__(name: str) -> object:

@@ -35,6 +35,10 @@ def main(job: str, home: str, record_path: str = "", previous: str | None = None
         from nazar_statusline.render import guard_hook
 
         guard_hook.run(home)
+    elif job == "plugin":
+        from nazar_statusline.render import plugin_call
+
+        plugin_call.run(home)
     else:
         from nazar_statusline.render import status_line
 

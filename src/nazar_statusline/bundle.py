@@ -5,6 +5,7 @@ import __future__
 import ast
 import marshal
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -12,8 +13,8 @@ _LAYERS = ("core", "system", "client", "workspace", "store", "line", "options", 
 # A usual render never imports these, so they come the usual way when they are wanted.
 _LEFT_OUT = {
     "client/quoting.py",
-    "client/registry.py",
-    "client/shells.py",
+    "client/projects.py",
+    "client/session_registry.py",
     "options/ccstatusline.py",
     "options/ccstatusline_widgets.py",
     "options/editing.py",
@@ -25,7 +26,6 @@ _LEFT_OUT = {
     "render/windows.py",
     "store/sweep.py",
     "system/durable.py",
-    "system/posix_children.py",
     "system/windows_children.py",
 }
 
@@ -40,6 +40,7 @@ def modules() -> Iterator[tuple[str, str]]:
                 yield "nazar_statusline." + path.removesuffix(".py").removesuffix("/__init__").replace("/", "."), path
 
 
+@cache
 def compiled(path: str) -> bytes:
     """Line numbers stay, so that the error log can say where a fault happened."""
     tree = _WithoutTypes().visit(ast.parse((_PACKAGE / path).read_bytes()))

@@ -1,7 +1,9 @@
 """A scratch home, and the installed command running in it."""
 
+import functools
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sysconfig
@@ -23,6 +25,14 @@ def eventually(condition, seconds=30):
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.05)
     return result
+
+
+@functools.cache
+def _shared_command():
+    """Installing takes a second, so it is done once, in the scratch folder that stands in for the real home."""
+    home = Home(Path.home() / "shared")
+    home.install()
+    return home.command.replace("~/", f"{shlex.quote(str(home.path))}/")
 
 
 class Home:
@@ -65,8 +75,10 @@ class Home:
         return json.loads(self.process([self.program, *map(str, arguments), "--json"], **env).stdout)
 
     def render(self, sent, **env):
-        """Through the command in the settings if there is one, else through the bare command."""
-        return self.process(["/bin/sh", "-c", self.command] if self.command else [self.program], sent, **env)
+        """Through the command in this home's settings, or else through the launcher that all tests share."""
+        if self.command:
+            return self.process(["/bin/sh", "-c", self.command], sent, **env)
+        return self.process(["/bin/sh", "-c", _shared_command()], sent, **{"NAZAR_HOME": str(self.nazar)} | env)
 
     def line(self, sent, **env):
         result = self.render(sent, **env)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, is_dataclass
 from types import MappingProxyType
 from typing import Any
 
-from nazar_statusline.api import snapshots
+from nazar_statusline.api.accounts import account_quota
 from nazar_statusline.api.naming import json_members
-from nazar_statusline.api.sessions import ConfigDir, spelled
+from nazar_statusline.api.sessions import ConfigDir, path_of
 from nazar_statusline.core import quota
 from nazar_statusline.core.formats import MINUTE
 from nazar_statusline.core.quota import QuotaWindow
@@ -49,7 +49,7 @@ class Limits:
 
 def read_limits(*, config_dir: ConfigDir = None) -> Limits:
     """The quota of the account in `config_dir`, else `CLAUDE_CONFIG_DIR`, else `~/.claude`."""
-    return limits_of(snapshots.account_quota(Home(), spelled(config_dir)), time.time())
+    return limits_of(account_quota(Home(), path_of(config_dir)), time.time())
 
 
 def limits_of(known: list[QuotaWindow] | None, now: float) -> Limits:

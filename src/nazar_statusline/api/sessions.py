@@ -1,17 +1,12 @@
 """One session's readings."""
 
 import os
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from nazar_statusline.api import snapshots
 from nazar_statusline.api.naming import json_members
-from nazar_statusline.api.snapshots import Snapshot
-from nazar_statusline.options.load import load
-from nazar_statusline.store import captures
-from nazar_statusline.store.home import Home
+from nazar_statusline.api.snapshots import Ambiguous, Snapshot, Snapshots
 
 ConfigDir = str | os.PathLike[str] | None
 
@@ -34,6 +29,13 @@ class Session:
     cost_usd: float | None = None
     age_seconds: float | None = None
     fresh: bool = False
+    compaction_chance: float | None = None
+    status: str | None = None
+    waiting_for: str | None = None
+    name: str | None = None
+    project: str | None = None
+    branch: str | None = None
+    account: str | None = None
     payload: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
     def as_dict(self) -> dict[str, Any]:
@@ -45,7 +47,7 @@ def session_of(snapshot: Snapshot) -> Session:
     figures, reading = snapshot.figures, snapshot.figures.reading
     return Session(
         session_id=snapshot.session_id,
-        model=reading.model,
+        model=figures.model,
         tokens=figures.tokens,
         window_size=reading.size,
         effective_window=figures.window,
@@ -53,35 +55,37 @@ def session_of(snapshot: Snapshot) -> Session:
         turn_delta=figures.delta,
         tokens_left=figures.tokens_left,
         turns_left=figures.turns_left,
-        compactions=figures.turns.compactions if snapshot.state.first_seen_at else None,
-        cost_usd=reading.cost,
+        compactions=snapshot.compactions,
+        cost_usd=figures.cost,
         age_seconds=None if snapshot.age is None else round(snapshot.age, 1),
         fresh=snapshot.is_fresh,
+        compaction_chance=None if figures.compaction_chance is None else round(figures.compaction_chance, 4),
+        status=snapshot.activity.status,
+        waiting_for=snapshot.activity.waiting_for,
+        name=snapshot.name,
+        project=reading.project,
+        branch=snapshot.branch,
+        account=snapshot.account_name,
         payload=reading.payload,
     )
 
 
 def read_session(session_id: str | None = None, *, config_dir: ConfigDir = None) -> Session | None:
-    """The session with this id, or with `CLAUDE_CODE_SESSION_ID`. None if it is unknown: never another session."""
-    snapshot = find_snapshot(session_id, config_dir)
+    """The session with this id, name or start of an id, or else with `CLAUDE_CODE_SESSION_ID`.
+
+    None if there is no such session, or more than one: never another session.
+    """
+    try:
+        snapshot = Snapshots(path_of(config_dir)).find(session_id)
+    except Ambiguous:
+        return None
     return session_of(snapshot) if snapshot else None
 
 
 def read_sessions(*, config_dir: ConfigDir = None) -> list[Session]:
     """Every captured session, the latest first. With `config_dir`, only those of that account."""
-    return [session_of(snapshot) for snapshot in all_snapshots(config_dir)]
+    return [session_of(snapshot) for snapshot in Snapshots(path_of(config_dir)).latest()]
 
 
-def find_snapshot(session_id: str | None, config_dir: ConfigDir) -> Snapshot | None:
-    home, session_id = Home(), os.environ.get("CLAUDE_CODE_SESSION_ID") if session_id is None else session_id
-    found = [captures.find(home, session_id)] if session_id else []
-    return next(iter(snapshots.of(home, found, load(home), time.time(), spelled(config_dir))), None)
-
-
-def all_snapshots(config_dir: ConfigDir) -> list[Snapshot]:
-    home = Home()
-    return snapshots.of(home, map(captures.read, captures.paths(home)), load(home), time.time(), spelled(config_dir))
-
-
-def spelled(config_dir: ConfigDir) -> str | None:
+def path_of(config_dir: ConfigDir) -> str | None:
     return None if config_dir is None else os.fspath(config_dir)

@@ -12,12 +12,15 @@ from nazar_statusline.core.refusal import Refusal
 
 # A command's module is imported only when it runs, so that a script's `check` does not wait for the dashboard.
 _MODULES = {
-    "setup": ("install", "uninstall", "status", "doctor", "hooks", "hook"),
-    "appearance": ("preview", "segments"),
+    "setup": ("install", "uninstall", "hooks", "hook"),
+    "plugins": ("plugin",),
+    "checkups": ("status", "doctor"),
+    "appearance": ("preview", "segments", "customize"),
     "configuration": ("config",),
-    "readings": ("session", "sessions", "limits"),
+    "readings": ("session", "sessions", "explain", "limits"),
     "gates": ("check", "wait"),
-    "overviews": ("watch", "report", "history"),
+    "watching": ("watch",),
+    "past": ("usage", "report", "history"),
 }
 _INTERRUPTED = 130
 

@@ -1,18 +1,15 @@
-"""preview and segments."""
+"""preview, segments and customize."""
 
-import os
-import shutil
 import sys
 import time
-from typing import NoReturn
 
 import click
 from rich.table import Table
 
+from nazar_statusline.cli import samples
 from nazar_statusline.cli.common import show
+from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.line import registry
-from nazar_statusline.line.draw import draw
-from nazar_statusline.line.fit import usable_width
 from nazar_statusline.line.presets import PRESETS
 from nazar_statusline.line.themes import GLYPHS, THEMES
 from nazar_statusline.options import editing
@@ -33,18 +30,26 @@ def preview(width: int | None, **chosen: str | None) -> None:
     vars(options).update({name: value for name, value in chosen.items() if value})
     if chosen["preset"]:
         options.rows = None
-    if not width and (sys.stdout.isatty() or "COLUMNS" in os.environ):
-        width = shutil.get_terminal_size().columns
     for name, figures in sample.telling_states(options, time.time()).items():
         click.secho(name, dim=options.color or None, reset=options.color, color=True)
-        for row in draw(figures, options, usable_width(width) if width else None, _fail).splitlines():
-            click.echo(f"  {row}", color=True)
+        samples.echo_line(options, figures, width)
     for mistake in editing.mistakes(home):
         click.echo(f"warning: {home.options}: {mistake}", err=True)
+    samples.say_if_hidden(home, options)
 
 
-def _fail(step: str, error: Exception) -> NoReturn:
-    raise click.ClickException(f"{step}: {error}")
+@click.command()
+def customize() -> None:
+    """Change the line by keyboard, and see it as you do."""
+    from nazar_statusline.views.editor import Editor
+
+    home = Home()
+    for mistake in editing.mistakes(home):  # saving would put the defaults in place of what could not be read
+        raise Refusal(f"{home.options}: {mistake}. Mend it first, with `nazar-statusline config edit`.")
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise Refusal("the editor needs a terminal. Without one, use `nazar-statusline config set rows`.")
+    Editor(home).run()
+    samples.say_if_hidden(home, load(home))
 
 
 @click.command()

@@ -3,7 +3,10 @@
 import json
 import re
 import sys
-from typing import TYPE_CHECKING
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
@@ -14,7 +17,8 @@ if TYPE_CHECKING:
 
 OVER, UNKNOWN = 1, 3
 _UNITS = {"": 1, "s": 1, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
-_PIPE_COLUMNS = 200
+PIPE_COLUMNS = 200
+_BYTES_WORTH_A_BAR, _REDRAW_SECONDS = 4 * 1024 * 1024, 0.1
 
 config_dir_option = click.option(
     "--config-dir",
@@ -24,6 +28,8 @@ config_dir_option = click.option(
 account_option = click.option(
     "--config-dir", type=click.Path(file_okay=False), help="Only sessions of the account in this folder."
 )
+demo_option = click.option("--demo", is_flag=True, help="Use generated data.")
+dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would change, and write nothing.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 
 
@@ -45,6 +51,34 @@ def print_json(document: object) -> None:
 def show(*renderables: "RenderableType") -> None:
     from rich.console import Console
 
-    console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else _PIPE_COLUMNS)
+    console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else PIPE_COLUMNS)
     for renderable in renderables:
         console.print(renderable)
+
+
+@contextmanager
+def progress(total: int) -> Iterator[Callable[[int], None]]:
+    """A bar on stderr for reading so many bytes, if that takes a while and somebody is watching."""
+    if total < _BYTES_WORTH_A_BAR or not sys.stderr.isatty():
+        yield lambda size: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    # It is redrawn by hand: a thread for that would not go together with worker processes.
+    with Progress(console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
+        task, drawn_at = bar.add_task("Reading transcripts and history", total=total), 0.0
+
+        def advance(size: int) -> None:
+            nonlocal drawn_at
+            bar.advance(task, size)
+            if time.monotonic() - drawn_at > _REDRAW_SECONDS:
+                drawn_at = time.monotonic()
+                bar.refresh()
+
+        yield advance
+
+
+def unknown(message: object) -> NoReturn:
+    click.echo(f"Unknown: {message}", err=True)
+    raise SystemExit(UNKNOWN)

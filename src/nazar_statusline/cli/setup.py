@@ -1,27 +1,28 @@
-"""install, uninstall, status, doctor and the hooks."""
+"""install, uninstall and the hooks."""
 
 from collections.abc import Callable
 
 import click
 
-from nazar_statusline.api.naming import json_members
-from nazar_statusline.cli.common import OVER, config_dir_option, json_option, print_json
+from nazar_statusline.cli import plugins, samples
+from nazar_statusline.cli.common import config_dir_option, dry_run_option
 from nazar_statusline.client import profile
+from nazar_statusline.client.settings import plugin_ids
 from nazar_statusline.core import formats
-from nazar_statusline.core.values import clean
-from nazar_statusline.doctor.diagnosis import diagnose
-from nazar_statusline.doctor.installation import status as read_status
 from nazar_statusline.install import hooks as guard
-from nazar_statusline.install.installing import Wishes, plan_install
+from nazar_statusline.install import plugin_commands
+from nazar_statusline.install.installing import InstallArguments, plan_install
 from nazar_statusline.install.launcher import compile_bytecode
 from nazar_statusline.install.plan import Plan, carry_out
+from nazar_statusline.install.rehearsal import rehearse
 from nazar_statusline.install.uninstalling import plan_uninstall
 from nazar_statusline.line.presets import PRESETS
+from nazar_statusline.options import ccstatusline
+from nazar_statusline.options.load import load
 from nazar_statusline.options.model import SHOW_MODES
 from nazar_statusline.store.home import Home
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
-dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would change, and write nothing.")
 
 
 @click.command()
@@ -35,10 +36,34 @@ def install(
     dry_run: bool, config_dir: str | None, refresh_interval: int | None, force: bool, **options: str | None
 ) -> None:
     """Become Claude Code's status line, keeping the one you have."""
-    wishes = Wishes(force, refresh_interval, {key: value for key, value in options.items() if value})
-    _run(lambda home: plan_install(home, profile.config_dir(config_dir), wishes), dry_run)
+    folder = profile.config_dir(config_dir)
+    arguments = InstallArguments(force, refresh_interval, {key: value for key, value in options.items() if value})
+    _run(lambda home: plan_install(home, folder, arguments), dry_run, rehearse)
     if not dry_run:
         compile_bytecode(Home())
+        _welcome(Home(), folder)
+
+
+def _welcome(home: Home, config_dir: str) -> None:
+    options, previous = load(home), samples.previous_command(home, config_dir)
+    steps = {"customize": "changes the line", "plugin install": "adds headless runs and exact figures"}
+    if options.show == "none":
+        click.echo('\nNo line is drawn, as `show` is "none". Sessions are captured all the same.')
+    elif previous and options.show == "previous":
+        click.echo("\nYour previous status line still shows, unchanged. Ours is hidden, and would look like this:")
+        samples.echo_line(options)
+        steps = {"install --show above": "adds ours to it", **steps}
+    else:
+        beside = {"above": ", above your previous one", "before": ", before your previous one"} if previous else {}
+        click.echo(f"\nFrom the next prompt on, your line looks like this{beside.get(options.show, '')}:")
+        samples.echo_line(options)
+    if ccstatusline.is_its_command(previous):
+        steps = {"config import ccstatusline": "takes over your ccstatusline layout", **steps}
+    if plugin_ids(config_dir):
+        del steps["plugin install"]
+    click.echo("\nNext:")
+    for command, effect in [*steps.items(), ("report --open", "shows where your usage has gone")][:3]:
+        click.echo(f"  nazar-statusline {command:27} {effect}")
 
 
 @click.command()
@@ -46,8 +71,11 @@ def install(
 @config_dir_option
 @click.option("--force", is_flag=True, help="Trust the record even if the backup disagrees.")
 def uninstall(dry_run: bool, config_dir: str | None, force: bool) -> None:
-    """Put the earlier status line back, and remove the guard."""
-    _run(lambda home: plan_uninstall(home, profile.config_dir(config_dir), force), dry_run)
+    """Put the earlier status line back, and remove the guard and the plugin."""
+    folder = profile.config_dir(config_dir)
+    _run(lambda home: plan_uninstall(home, folder, force), dry_run)
+    if plugin_commands.to_uninstall(folder):
+        plugins.remove(folder, dry_run)
 
 
 @click.group()
@@ -80,57 +108,9 @@ def hook() -> None:
     click.echo("Claude Code runs this, with an event on stdin. See `nazar-statusline hooks --help`.", err=True)
 
 
-@click.command()
-@config_dir_option
-@json_option
-def status(config_dir: str | None, as_json: bool) -> None:
-    """Say what is installed, and what it chains to."""
-    found = read_status(Home(), profile.config_dir(config_dir))
-    warnings = [f"{fault.problem.removesuffix('.')}. {fault.fix}" for fault in found.faults]
-    if as_json:
-        print_json({"schemaVersion": 1, **json_members(found), "warnings": warnings})
-        return
-    age = found.last_capture_age_seconds
-    lines = [
-        f"installed: {'yes' if found.installed else 'no'}",
-        f"settings: {found.settings_path}",
-        f"command: {found.command or 'none'}",
-        f"previous command: {found.previous_command or 'none'}",
-        f"guard: {'yes' if found.guard_installed else 'no'}",
-        f"last capture: {'none' if age is None else formats.duration(age) + ' ago'}",
-        *(f"warning: {warning}" for warning in warnings),
-    ]
-    click.echo("\n".join(map(clean, lines)))
-
-
-@click.command()
-@config_dir_option
-@json_option
-def doctor(config_dir: str | None, as_json: bool) -> None:
-    """Find out why a line is blank or a capture is missing.
-
-    Run it in the project folder where that happens. Exits with 1 on a fault.
-    """
-    found = diagnose(Home(), profile.config_dir(config_dir))
-    milliseconds = round(1000 * found.trial.seconds) if found.trial else None
-    if as_json:
-        faults = [json_members(fault) for fault in found.faults]
-        line = found.trial.output if found.trial else None
-        print_json({"schemaVersion": 1, "ok": not faults, "line": line, "milliseconds": milliseconds, "faults": faults})
-    else:
-        if found.trial:
-            click.echo(f"On a sample payload the command took {milliseconds} ms and drew:\n{found.trial.output}\n")
-        for fault in found.faults:
-            click.echo(f"{click.style('fault:', fg='red')} {clean(fault.problem)}\n  fix: {fault.fix}")
-        if not found.faults:
-            click.echo("No fault found. If the line is still blank, accept Claude Code's trust prompt for the folder.")
-    if found.faults:
-        raise SystemExit(OVER)
-
-
-def _run(make_plan: Callable[[Home], Plan], dry_run: bool) -> None:
+def _run(make_plan: Callable[[Home], Plan], dry_run: bool, check_first: Callable[[], None] = lambda: None) -> None:
     home = Home()
-    plan = carry_out(home, lambda: make_plan(home), _announce, dry_run)
+    plan = carry_out(home, lambda: make_plan(home), _announce, dry_run, check_first)
     if plan.backup and not dry_run:
         click.echo(f"Backup: {plan.backup}")
     click.echo("Dry run: nothing was written." if dry_run and plan.changes_anything else plan.outcome)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from nazar_statusline.core.values import last_part, text
 from nazar_statusline.system.calls import WINDOWS, getenv
 from nazar_statusline.system.paths import absolute
 
@@ -16,3 +17,12 @@ def account_key(config_dir: str) -> str:
     for byte in (config_dir.lower() if WINDOWS else config_dir).encode("utf-8", "surrogatepass"):
         digest = (digest ^ byte) * 0x100000001B3 % 2**64
     return f"{digest:016x}"
+
+
+def account_name(config_dir: str, names: dict[str, str]) -> str:
+    """The name from the options, or else the folder's own: `~/.claude-work` is "work", and `~/.claude` "default"."""
+    for folder, name in names.items():
+        if account_key(absolute(folder)) == account_key(config_dir):
+            return name
+    own = (text(last_part(config_dir)) or "").lstrip(".")
+    return own.removeprefix("claude").lstrip("-_.") or "default"

@@ -6,6 +6,8 @@ import sys
 from enum import StrEnum
 from pathlib import Path
 
+from nazar_statusline.client import shells
+
 _PLAIN_WORD = re.compile(r"[\w/:.-][\w/:.~-]*")
 _HOME = re.compile(r"\$env:(?:USERPROFILE|HOME)\b|\$(?:HOME|USERPROFILE)\b|\$\{(?:HOME|USERPROFILE)\}", re.IGNORECASE)
 _QUOTED = r"""'[^']*'|"(?:\\.|[^"\\])*"|\\."""
@@ -20,24 +22,12 @@ class Shell(StrEnum):
 
 def client_shell() -> Shell:
     if sys.platform == "win32":
-        from nazar_statusline.render.windows import git_bash
-
-        return Shell.GIT_BASH if git_bash() else Shell.POWERSHELL
+        return Shell.GIT_BASH if shells.git_bash() else Shell.POWERSHELL
     return Shell.SH
 
 
-def client_arguments() -> list[str]:
-    """The command line with which the client runs a command, less the command."""
-    if sys.platform == "win32":
-        from nazar_statusline.render.windows import shell
-
-        return shell()
-    return ["/bin/sh", "-c"]
-
-
 def join(words: list[str], shell: Shell) -> str:
-    if shell is Shell.SH:
-        return "exec " + shlex.join(words)  # without `exec`, dash would stay as a second process
+    """For the shells of Windows."""
     words = [_without_spaces(word).replace("\\", "/") for word in words]
     quote = shlex.quote if shell is Shell.GIT_BASH else _quoted_for_powershell
     command = " ".join(word if _PLAIN_WORD.fullmatch(word) else quote(word) for word in words)

@@ -2,71 +2,137 @@
 
 from __future__ import annotations
 
-from nazar_statusline.core import forecast, quota
+from nazar_statusline.core import forecast, logins, quota
+from nazar_statusline.core.bands import band
 from nazar_statusline.core.turns import COMPACTED, HELD
-from nazar_statusline.core.window import agrees
+from nazar_statusline.core.window import agrees, client_percent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Protocol
+
+    from nazar_statusline.core.logins import Login
+    from nazar_statusline.core.process import Process
     from nazar_statusline.core.reading import Reading
     from nazar_statusline.core.session import SessionState
-    from nazar_statusline.options.model import Options
 
+    class Rules(Protocol):
+        """The options that bear on a number."""
+
+        compact_min: int
+        window: int | None
+        reserve: int
+        thresholds: list[float]
+        fresh_seconds: int
+
+
+HEAVY_RESULT = 10_000
 _CLOCK_SKEW_SECONDS = 5
+_SEEN_TO_PASS_ITS_POINT = "haiku-4-5"
 
 
 class Figures:
-    __slots__ = (
-        "compacts_at",
-        "delta",
-        "held",
-        "now",
-        "percent",
-        "quota",
-        "reading",
-        "tokens",
-        "tokens_left",
-        "turns",
-        "turns_left",
-        "window",
-    )
+    tokens: int | None = None
+    percent: float | None = None
+    delta: int | None = None
+    compacts_at: int | None = None
+    tokens_left: int | None = None
+    turns_left: int | None = None
+    compaction_chance: float | None = None
 
     def __init__(
-        self, reading: Reading, state: SessionState, shared: list[quota.QuotaWindow], options: Options, now: float
+        self, reading: Reading, state: SessionState, process: Process, known: list[Login], rules: Rules, now: float
     ) -> None:
         self.reading = reading
+        self.rules = rules
         self.now = now
-        self.turns = turns = state.turns
-        self.quota = quota.current(shared, now) if state.responses.carried_quota else []
-        self.window = options.window or state.bounds.window() or reading.size
+        self.process = process
+        self.turns = turns = process.turns
+        self.compactions = state.compactions
+        self.model = process.model
+        self.cost = reading.cost if process.cost is None else process.cost
+        own = quota.reported(process.quota)
+        login = logins.login_of(known, own, now) if own or process.is_migrated else None
+        self.quota = quota.current(login or [], now)
+        self.window = window_of(process, rules) or reading.size
         self.held = turns.gap == HELD and bool(turns.points)
-        self.tokens: int | None = None
-        self.percent: float | None = None
-        self.delta: int | None = None
-        self.compacts_at: int | None = None
-        self.tokens_left: int | None = None
-        self.turns_left: int | None = None
-        if not turns.points:
+        if turns.tokens is None:
             self.percent = reading.percent
         elif turns.gap != COMPACTED:
-            self._fill(turns.points[-1], state, options)
+            self._fill(turns.tokens)
 
-    def _fill(self, tokens: int, state: SessionState, options: Options) -> None:
-        self.tokens, self.delta, self.percent = tokens, self.turns.delta, state.bounds.percent
+    def _fill(self, tokens: int) -> None:
+        self.tokens, self.delta, self.percent = tokens, self.turns.delta, self.process.percent
         if self.window is None:
             return
-        if options.window or self.percent is None:
+        if self.rules.window:
             self.percent = min(100, 100 * tokens / self.window)
+        elif self.percent is None:
+            self.percent = client_percent(tokens, self.window)
         if tokens > self.window or not agrees(tokens, self.percent, self.window):
             return  # no forecast from a window that cannot be right
-        self.compacts_at = state.policy.compacts_at(self.window, options.reserve)
-        if self.compacts_at is not None:
-            self.tokens_left = max(0, self.compacts_at - tokens)
-            self.turns_left = forecast.turns_left(self.tokens_left, self.turns.points)
+        point = compaction_point(self.process, self.rules)
+        if point is None or point == self.process.passed_point or (tokens > point and _may_pass(self.process)):
+            return
+        growths = forecast.recent_growths(self.turns.points)
+        self.compacts_at, self.tokens_left = point, max(0, point - tokens)
+        self.turns_left = forecast.turns_left(self.tokens_left, growths)
+        self.compaction_chance = forecast.compaction_chance(self.tokens_left, growths)
 
-    def is_fresh(self, age: float | None, options: Options) -> bool:
-        return self.percent is not None and not self.held and is_recent(age, options)
+    @property
+    def band(self) -> str:
+        return band(self.percent, self.tokens, self.rules.thresholds)
+
+    @property
+    def is_compaction_near(self) -> bool:
+        if self.tokens_left is None or self.compaction_chance is None:
+            return False
+        return forecast.is_near(self.tokens_left, self.compaction_chance)
+
+    @property
+    def cause(self) -> str | None:
+        """The one result that was heavy, and over half of what the turn added."""
+        weight = self.turns.cause_tokens
+        is_most_of_the_turn = self.delta is not None and 0 < self.delta < 2 * weight
+        return self.turns.cause if weight >= HEAVY_RESULT and is_most_of_the_turn and not self.turns.mark else None
+
+    def forget_trend(self) -> None:
+        """For when the state could not be saved: the turn before this one may then be any earlier one."""
+        self.delta = self.turns_left = None
+        self.turns = self.turns.copy()
+        self.turns.points, self.turns.mark = self.turns.points[-1:], None
+
+    def is_fresh(self, age: float | None) -> bool:
+        return self.percent is not None and not self.held and is_recent(age, self.rules)
 
 
-def is_recent(age: float | None, options: Options) -> bool:
-    return age is not None and -_CLOCK_SKEW_SECONDS <= age <= options.fresh_seconds
+def is_recent(age: float | None, rules: Rules) -> bool:
+    return age is not None and -_CLOCK_SKEW_SECONDS <= age <= rules.fresh_seconds
+
+
+def window_of(process: Process, rules: Rules) -> int | None:
+    return rules.window or (process.stated.window if _is_stated(process) else process.bounds.window())
+
+
+def compaction_point(process: Process, rules: Rules) -> int | None:
+    if _is_stated(process) and not rules.window:
+        return process.stated.compacts_at
+    window = window_of(process, rules)
+    return process.policy.compacts_at(window, rules.reserve) if window else None
+
+
+def _is_stated(process: Process) -> bool:
+    """Whether what the plugin heard still holds. A later payload of another model or window outranks it."""
+    stated, tokens = process.stated, process.turns.tokens
+    if not stated.window or not stated.is_for(process.bounds.model_id):
+        return False
+    if tokens is None or process.percent is None or process.percent >= 100:
+        return True
+    return agrees(tokens, process.percent, stated.window)
+
+
+def _may_pass(process: Process) -> bool:
+    """Most clients compact at the first request past the point. For these, being past it shows nothing."""
+    if _is_stated(process):
+        return not process.stated.is_certain
+    return _SEEN_TO_PASS_ITS_POINT in (process.bounds.model_id or "")

@@ -1,52 +1,55 @@
-"""When the client will compact on its own. Everything here is an estimate."""
+"""How soon the room before compaction will be used up. Everything here is an estimate.
+
+`docs/line.md` gives the method, and `benchmarks/forecast.py` tests it on recorded sessions.
+"""
 
 from __future__ import annotations
 
-from nazar_statusline.core.stored import Stored, is_flag, is_number, is_whole, optional
-from nazar_statusline.core.values import typed_number, whole
+_RECENT_TURNS = 10
+# Of the turns that grow in real sessions, the share that adds more than so many tokens.
+_USUAL_SHARES = (
+    *((0, 1.0), (1000, 0.81), (2000, 0.69), (5000, 0.47), (10_000, 0.28), (20_000, 0.13)),
+    *((30_000, 0.073), (40_000, 0.042), (60_000, 0.015), (80_000, 0.006), (200_000, 0.0001)),
+)
+_USUAL_SHARE_WEIGHT = 16  # it counts as much as this many of the session's own turns
+_USUAL_GROWTH, _USUAL_GROWTH_WEIGHT = 12_000, 2
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-_TURNS_AVERAGED = 5
-_SUMMARY_TOKENS = 20_000  # at 60% of 1M the client compacts after 590k, and not after 585k
-
-
-class CompactionPolicy(Stored):
-    """The client's settings and variables. They are stored because a reader does not run in its environment."""
-
-    FIELDS = {"enabled": is_flag, "window": optional(is_whole), "percent": optional(is_number)}
-
-    def __init__(self) -> None:
-        self.enabled = True
-        self.window: int | None = None
-        self.percent: float | None = None
-
-    def follow(self, settings: dict[str, object], getenv: Callable[[str], str | None]) -> None:
-        disabled = _is_on(getenv("DISABLE_AUTO_COMPACT")) or _is_on(getenv("DISABLE_COMPACT"))
-        self.enabled = not disabled and settings.get("autoCompactEnabled") is not False
-        from_variable = typed_number(getenv("CLAUDE_CODE_AUTO_COMPACT_WINDOW"))
-        self.window = whole(from_variable) or whole(settings.get("autoCompactWindow")) or None
-        self.percent = typed_number(getenv("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"), 100) or None
-
-    def compacts_at(self, window: int, reserve: int) -> int | None:
-        window = min(window, self.window or window)
-        limit = window - reserve
-        if self.percent:  # it can only bring compaction forward
-            limit = min(limit, int((window - _SUMMARY_TOKENS) * self.percent / 100))
-        return limit if self.enabled and limit > 0 else None
+_WARNING_CHANCE, _LITTLE_ROOM, _LAST_ROOM = 0.1, 20_000, 5000
 
 
-def turns_left(room: int, points: list[int]) -> int | None:
-    """Whole turns that fit into the room, at the median growth of the last turns that grew."""
+def recent_growths(points: list[int]) -> list[int]:
     steps = [points[index] - points[index - 1] for index in range(1, len(points))]
-    growths = sorted([step for step in steps if step > 0][-_TURNS_AVERAGED:])
+    return [step for step in steps if step > 0][-_RECENT_TURNS:]
+
+
+def compaction_chance(room: int, growths: list[int]) -> float:
+    """That the next turn adds more than the room."""
+    if room <= 0:
+        return 1.0
+    exceeding = sum(growth > room for growth in growths)
+    return (exceeding + _USUAL_SHARE_WEIGHT * _usual_share(room)) / (len(growths) + _USUAL_SHARE_WEIGHT)
+
+
+def turns_left(room: int, growths: list[int]) -> int | None:
+    """Whole turns that fit. A few small turns say little, so their mean is drawn toward the usual growth."""
     if not growths:
         return None
-    median = (growths[(len(growths) - 1) // 2] + growths[len(growths) // 2]) / 2
-    return int(room / median)
+    growth = (sum(growths) + _USUAL_GROWTH_WEIGHT * _USUAL_GROWTH) / (len(growths) + _USUAL_GROWTH_WEIGHT)
+    return int(room / growth)
 
 
-def _is_on(value: str | None) -> bool:
-    return (value or "").strip().lower() in ("1", "true", "yes", "on")
+def is_near(room: int, chance: float) -> bool:
+    return chance >= _WARNING_CHANCE or room <= _LITTLE_ROOM
+
+
+def is_imminent(room: int) -> bool:
+    return room <= _LAST_ROOM
+
+
+def _usual_share(room: int) -> float:
+    lower, lower_share = _USUAL_SHARES[0]
+    for upper, upper_share in _USUAL_SHARES[1:]:
+        if room <= upper:
+            return float(lower_share * (upper_share / lower_share) ** ((room - lower) / (upper - lower)))
+        lower, lower_share = upper, upper_share
+    return 0.0

@@ -7,14 +7,16 @@ PLACEHOLDER = "context ?"  # the line when nothing at all is known
 
 
 def count(tokens: int) -> str:
-    """850, 3.4k, 38k, 132k, 1M, 1.2M."""
+    """850, 3.4k, 38k, 132k, 1M, 1.2M, 2.4B."""
     if tokens < 1000:
         return str(tokens)
     if tokens < 100_000:
         return f"{(tokens + 50) // 100 / 10:g}k"
     if tokens < 999_500:
         return f"{(tokens + 500) // 1000}k"
-    return f"{(tokens + 50_000) // 100_000 / 10:g}M"
+    if tokens < 999_950_000:
+        return f"{(tokens + 50_000) // 100_000 / 10:g}M"
+    return f"{(tokens + 50_000_000) // 100_000_000 / 10:g}B"
 
 
 def fill(tokens: int | None, window: int | None) -> str:
@@ -48,7 +50,7 @@ def duration(seconds: float) -> str:
 
 
 def countdown(seconds: float) -> str:
-    return "~" + duration(seconds)
+    return duration(seconds) if seconds < MINUTE else "~" + duration(seconds)
 
 
 def dollars(amount: float) -> str:
@@ -56,4 +58,24 @@ def dollars(amount: float) -> str:
 
 
 def turns(left: int) -> str:
-    return "<1 turn" if left < 1 else "~1 turn" if left == 1 else f"~{left} turns"
+    if left < 1:
+        return "<1 turn"
+    return "~1 turn" if left == 1 else f"~{left} turns"
+
+
+def model_name(name: str) -> str:
+    """A cloud's address for a model is cut down to the model.
+
+    `arn:aws:bedrock:us-east-1:1:inference-profile/us.anthropic.claude-opus-4-1-20250805-v1:0` gives `claude-opus-4-1`.
+    """
+    if not name.startswith("arn:") and "anthropic.claude" not in name:
+        return name
+    short = name.rpartition("/")[2].rpartition("anthropic.")[2].partition(":")[0]
+    parts = short.split("-")
+    while len(parts) > 1 and _is_date_or_revision(parts[-1]):
+        parts.pop()
+    return "-".join(parts) or "Bedrock"
+
+
+def _is_date_or_revision(part: str) -> bool:
+    return (len(part) == 8 and part.isdigit()) or (part.startswith("v") and part[1:].isdigit())

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from nazar_statusline.core import formats, quota
-from nazar_statusline.core.values import at, number
+from nazar_statusline.core.values import at, digest, number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nazar_statusline.core.figures import Figures
-    from nazar_statusline.options.model import Options
 
 CONTEXT_PLACEHOLDERS = ("share", "percent", "tokens", "window", "left")
 QUOTA_PLACEHOLDERS = ("name", "percent", "reset")
@@ -36,34 +35,36 @@ class Notice:
         return {"cycle": self.cycle, "threshold": self.threshold}
 
 
-def context_notices(figures: Figures, options: Options) -> list[Notice]:
+def context_notices(figures: Figures, thresholds: list[float], message: str) -> list[Notice]:
     if figures.held or not (figures.tokens and figures.window and figures.compacts_at):
         return []
     share = min(100, 100 * figures.tokens / figures.compacts_at)
-    threshold = _highest_crossed(share, options.guard_context)
+    threshold = _highest_crossed(share, thresholds)
     if threshold is None:
         return []
-    sentence = options.guard_context_message.format(
+    sentence = message.format(
         share=formats.whole_percent(share),
         percent=formats.whole_percent(figures.percent or 0),
         tokens=formats.count(figures.tokens),
         window=formats.count(figures.window),
         left=formats.count(figures.tokens_left or 0),
     )
-    return [Notice(_CONTEXT, figures.turns.compactions, threshold, sentence)]
+    return [Notice(_CONTEXT, figures.compactions, threshold, sentence)]
 
 
-def quota_notices(figures: Figures, options: Options) -> list[Notice]:
+def quota_notices(figures: Figures, thresholds: list[float], message: str, agent: str | None) -> list[Notice]:
+    """Each subagent is told by itself, so that what it hears is still news to the main conversation."""
+    audience = f"@{digest(agent)}" if agent else ""
     notices = []
     for window in figures.quota:
-        threshold = _highest_crossed(window.percent, options.guard_quota)
+        threshold = _highest_crossed(window.percent, thresholds)
         if threshold is not None:
-            sentence = options.guard_quota_message.format(
+            sentence = message.format(
                 name=quota.label(window.name),
                 percent=formats.whole_percent(window.percent),
                 reset=formats.countdown(window.resets_at - figures.now) if window.resets_at else "an unknown time",
             )
-            notices.append(Notice(f"quota.{window.name}", window.resets_at or 0, threshold, sentence))
+            notices.append(Notice(f"quota.{window.name}{audience}", window.resets_at or 0, threshold, sentence))
     return notices
 
 

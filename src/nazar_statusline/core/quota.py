@@ -1,9 +1,9 @@
-"""One account's quota, from sessions that may be repeating old figures."""
+"""A quota window, and how payloads report one."""
 
 from __future__ import annotations
 
+from nazar_statusline.core import formats
 from nazar_statusline.core.formats import DAY, HOUR
-from nazar_statusline.core.stored import Stored, is_flag, is_number, is_string, optional
 from nazar_statusline.core.values import LATEST_TIME, at, number
 
 FIVE_HOUR, SEVEN_DAY, SPEND_LIMIT = "five_hour", "seven_day", "spend_limit"
@@ -27,6 +27,10 @@ class QuotaWindow:
     def is_current(self, now: float) -> bool:
         return now < self.ends_by()
 
+    def age(self, now: float) -> float | None:
+        """None if the reading lies in the future, as after the clock was set back."""
+        return max(0, now - self.observed_at) if 0 < self.observed_at <= now + _SAME_RESET_SECONDS else None
+
     def ends_by(self) -> float:
         """The reset, or with none reported the latest time it can be."""
         return self.resets_at or self.observed_at + (length(self.name) or 7 * DAY)
@@ -40,38 +44,6 @@ class QuotaWindow:
         elapsed = seconds - remaining
         until_full = elapsed * (100 - self.percent) / self.percent
         return until_full if elapsed >= seconds / 10 and until_full < remaining else None
-
-
-class Responses(Stored):
-    """When a session's quota figures last came with an API response."""
-
-    FIELDS = {
-        "api_milliseconds": optional(is_number),
-        "figures": optional(is_string),
-        "responded_at": optional(is_number),
-        "carried_quota": is_flag,
-    }
-
-    def __init__(self) -> None:
-        self.api_milliseconds: float | None = None
-        self.figures: str | None = None
-        self.responded_at: float | None = None
-        self.carried_quota = False
-
-    def advance(
-        self, api_milliseconds: float | None, tokens: int | None, windows: list[QuotaWindow], now: float
-    ) -> None:
-        figures = repr([tokens, *[(window.percent, window.resets_at) for window in windows]])
-        if api_milliseconds is not None and self.api_milliseconds is not None:
-            responded = api_milliseconds > self.api_milliseconds
-            if api_milliseconds < self.api_milliseconds:  # resumed in a new process
-                self.responded_at = None
-        else:  # without the timer, only changed figures tell a response from a redraw
-            responded = self.figures not in (None, figures)
-        if responded:
-            self.responded_at = now if windows else None
-        self.api_milliseconds, self.figures = api_milliseconds, figures
-        self.carried_quota = self.carried_quota or bool(windows)
 
 
 def _kind(name: str) -> tuple[str, int | None]:
@@ -131,31 +103,16 @@ def dump(windows: list[QuotaWindow]) -> dict[str, object]:
     }
 
 
-def merge(
-    shared: list[QuotaWindow], offered: list[QuotaWindow], responded_at: float | None, first: bool, now: float
-) -> list[QuotaWindow]:
-    """The account's windows after a session's offer.
-
-    A repeat carries the time of the response it came with. So it never beats a newer reading,
-    yet it puts back its own if a racing or killed write lost it.
-    """
-    merged = {window.name: window for window in shared}
-    for window in offered:
-        candidate = QuotaWindow(window.name, window.percent, window.resets_at, responded_at or now)
-        known = merged.get(window.name)
-        if known is None:
-            wins = True
-        elif responded_at:
-            # A reading from the future was taken before the clock was set back.
-            wins = responded_at > known.observed_at or known.observed_at > now + _SAME_RESET_SECONDS
-        else:
-            wins = first and _is_further(candidate, known, now)
-        if wins and (known is None or candidate.is_current(now)):
-            merged[window.name] = candidate
-    return in_order(list(merged.values()))
+def outlook(window: QuotaWindow, now: float) -> str:
+    """As in "out in ~26m, resets in 42m"."""
+    reset = resets_in(window, now) or "reset time unknown"
+    return ", ".join(filter(None, (out_in(window, now), reset)))
 
 
-def _is_further(candidate: QuotaWindow, known: QuotaWindow, now: float) -> bool:
-    if candidate.resets_at and known.resets_at and not same_reset(candidate.resets_at, known.resets_at):
-        return candidate.resets_at > known.resets_at
-    return candidate.percent > known.percent or not known.is_current(now)
+def out_in(window: QuotaWindow, now: float) -> str | None:
+    until_full = window.seconds_until_full(now)
+    return None if until_full is None else f"out in {formats.countdown(until_full)}"
+
+
+def resets_in(window: QuotaWindow, now: float) -> str | None:
+    return f"resets in {formats.duration(window.resets_at - now)}" if window.resets_at else None

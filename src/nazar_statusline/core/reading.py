@@ -2,49 +2,33 @@
 
 from __future__ import annotations
 
-from nazar_statusline.core import quota
-from nazar_statusline.core.values import at, last_part, number, string, text, whole
+from nazar_statusline.core import formats, quota
+from nazar_statusline.core.values import LATEST_TIME, at, digest, last_part, number, string, text, whole
 
 _INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_FIRST_VERSION_WITH_A_CURRENT_TOTAL = (2, 1, 132)
 
 
 class Reading:
-    __slots__ = (
-        "api_milliseconds",
-        "cost",
-        "model",
-        "model_id",
-        "payload",
-        "percent",
-        "project_dir",
-        "prompt_id",
-        "quota",
-        "session_id",
-        "size",
-        "tokens",
-        "transcript_path",
-    )
-
     def __init__(self, payload: dict[str, object]) -> None:
-        context = payload.get("context_window")
-        model = payload.get("model")
+        context, model, cost = payload.get("context_window"), payload.get("model"), payload.get("cost")
+        prompt_id = string(payload.get("prompt_id"))
         self.payload = payload
         self.session_id = string(payload.get("session_id"))
-        self.prompt_id = text(payload.get("prompt_id"))
+        self.prompt = digest(prompt_id) if prompt_id else None
         self.transcript_path = string(payload.get("transcript_path"))
-        self.project_dir = (
-            string(at(payload, "workspace", "project_dir"))
-            or string(at(payload, "workspace", "current_dir"))
-            or string(payload.get("cwd"))
-        )
+        self.current_dir = string(at(payload, "workspace", "current_dir")) or string(payload.get("cwd"))
+        self.project_dir = string(at(payload, "workspace", "project_dir")) or self.current_dir
         self.model_id = text(at(model, "id"))
-        self.model = text(at(model, "display_name")) or self.model_id or text(model)
+        name = text(at(model, "display_name")) or self.model_id or text(model)
+        self.model = name and formats.model_name(name)
         # The client writes 0 where it means "unknown".
-        self.tokens = _current_usage(at(context, "current_usage")) or whole(at(context, "total_input_tokens")) or None
+        self.tokens = input_tokens(at(context, "current_usage")) or _total(context, payload.get("version")) or None
         self.size = whole(at(context, "context_window_size")) or None
         self.percent = number(at(context, "used_percentage"), 100) or None
-        self.cost = number(at(payload, "cost", "total_cost_usd"), 1e7)
-        self.api_milliseconds = number(at(payload, "cost", "total_api_duration_ms"))
+        self.cost = number(at(cost, "total_cost_usd"), 1e7)
+        self.timer = number(at(cost, "total_api_duration_ms"))  # it grows only with a successful response
+        self.uptime = number(at(cost, "total_duration_ms"))
         self.quota = quota.reported(payload.get("rate_limits"))
 
     @property
@@ -52,8 +36,27 @@ class Reading:
         """The project folder's own name."""
         return text(last_part(self.project_dir)) if self.project_dir else None
 
+    @property
+    def name(self) -> str | None:
+        return text(self.payload.get("session_name"))
 
-def _current_usage(usage: object) -> int | None:
+    @property
+    def worktree(self) -> str | None:
+        return text(at(self.payload, "worktree", "name")) or text(at(self.payload, "workspace", "git_worktree"))
+
+    @property
+    def cache_expires_at(self) -> float | None:
+        return number(at(self.payload, "prompt_cache", "expires_at"), LATEST_TIME)
+
+    def is_cache_warm(self, now: float) -> bool | None:
+        warm, expires_at = at(self.payload, "prompt_cache", "warm"), self.cache_expires_at
+        if not isinstance(warm, bool):
+            return None
+        return warm and (expires_at is None or expires_at > now)
+
+
+def input_tokens(usage: object) -> int | None:
+    """All that a request sent, which is the size of the context."""
     total = 0
     for name in _INPUT_COUNTS:
         value = at(usage, name)
@@ -62,3 +65,12 @@ def _current_usage(usage: object) -> int | None:
             return None  # the sum of the others would look like a real count
         total += tokens
     return whole(total)
+
+
+def _total(context: object, version: object) -> int | None:
+    """Older clients add up every request of the session in this field."""
+    parts = (text(version) or "").split(".")[:3]
+    is_numbered = len(parts) == 3 and all(map(str.isdecimal, parts))
+    if is_numbered and tuple(map(int, parts)) < _FIRST_VERSION_WITH_A_CURRENT_TOTAL:
+        return None
+    return whole(at(context, "total_input_tokens"))

@@ -7,26 +7,43 @@ from nazar_statusline.core.values import number
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Self
 
     Check = Callable[[object], bool]
 
 
 class Stored:
-    """`FIELDS` names the attributes that are saved, each with the check that its saved value must pass."""
+    """`FIELDS` names the attributes that are saved, each with the check that its saved value must pass.
+
+    `PARTS` names those that are themselves stored. A list in a field is replaced and never changed, so copies share it.
+    """
 
     FIELDS: dict[str, Check] = {}
+    PARTS: tuple[str, ...] = ()
 
     def dump(self) -> dict[str, object]:
-        return {name: getattr(self, name) for name in self.FIELDS}
+        """Only what differs from the class's defaults, since each saved field is read again on every render."""
+        own, defaults = vars(self), type(self)
+        saved = {name: own[name] for name in self.FIELDS if name in own and own[name] != getattr(defaults, name)}
+        return saved | {name: own[name].dump() for name in self.PARTS}
 
-    def restore(self, saved: object) -> None:
+    def restore(self, saved: object) -> Self:
         """Take the saved values, or none if one is damaged. A missing one keeps its default."""
-        if not isinstance(saved, dict):
-            return
-        present = [name for name in self.FIELDS if name in saved]
-        if all(self.FIELDS[name](saved[name]) for name in present):
-            for name in present:
-                setattr(self, name, saved[name])
+        if isinstance(saved, dict):
+            checks = self.FIELDS
+            present = {name: value for name, value in saved.items() if name in checks}
+            if all(checks[name](value) for name, value in present.items()):
+                vars(self).update(present)
+            for name in self.PARTS:
+                getattr(self, name).restore(saved.get(name))
+        return self
+
+    def copy(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        for name in self.PARTS:
+            setattr(twin, name, getattr(self, name).copy())
+        return twin
 
 
 def is_flag(value: object) -> bool:
@@ -42,16 +59,24 @@ def is_number(value: object) -> bool:
 
 
 def is_whole(value: object) -> bool:
-    return isinstance(value, int) and is_number(value)
+    return type(value) is int and 0 <= value <= 1e15
 
 
-def optional(check: Check) -> Check:
-    return lambda value: value is None or check(value)
+def is_table(value: object) -> bool:
+    return isinstance(value, dict)
 
 
 def list_of(check: Check) -> Check:
     return lambda value: isinstance(value, list) and all(map(check, value))
 
 
+def optional(check: Check) -> Check:
+    return lambda value: value is None or check(value)
+
+
 def one_of(*allowed: object) -> Check:
     return lambda value: value in allowed
+
+
+maybe_string, maybe_number, maybe_whole = optional(is_string), optional(is_number), optional(is_whole)
+strings = list_of(is_string)

@@ -1,11 +1,25 @@
-"""Turns, what each added, and compactions."""
+"""The context of one process: its size at the end of each turn, and the mark of a compaction.
+
+Five things can happen to it, and each is one method:
+
+    event           before                      after
+    --------------  --------------------------  ---------------------------------------------
+    no_count        any                         gap HELD, unless it is COMPACTED
+    same_count      gap HELD                    no gap
+                    gap COMPACTED               unchanged: older clients repeat the old count
+    new_count       gap COMPACTED               no gap; the mark gets the size of the drop
+                    a fall, with a transcript   a plain drop, which a record may yet explain
+                    a fall, with no transcript  mark INFERRED, if it is large enough
+                    a new turn                  the mark and the cause go
+    compacted       any                         gap COMPACTED, with the record's mark
+    drop_explained  an unexplained drop         the record's mark, and the count stays
+"""
 
 from __future__ import annotations
 
-from nazar_statusline.core.stored import Stored, is_string, is_whole, list_of, one_of, optional
+from nazar_statusline.core.stored import Stored, is_whole, list_of, maybe_string, maybe_whole, one_of
 
 MOST_POINTS = 64
-_BOUNDARIES_REMEMBERED = 32
 
 # Why the latest frame had no count.
 HELD, COMPACTED = "held", "compacted"
@@ -15,40 +29,44 @@ TRIGGER_LETTERS = {MANUAL: "M", AUTO: "A"}
 
 
 class Boundary:
-    """A transcript's record of a compaction."""
+    """A transcript's record of a compaction, `offset` bytes into the file."""
 
-    __slots__ = ("identity", "trigger")
+    __slots__ = ("identity", "offset", "trigger")
 
-    def __init__(self, identity: str, trigger: object) -> None:
+    def __init__(self, identity: str, trigger: object, offset: int) -> None:
         self.identity = identity
-        self.trigger = MANUAL if trigger == MANUAL else AUTO if trigger == AUTO else RECORDED
+        self.trigger = trigger_of(trigger)
+        self.offset = offset
+
+
+def trigger_of(value: object) -> str:
+    return str(value) if value in (MANUAL, AUTO) else RECORDED
 
 
 class Turns(Stored):
     FIELDS = {
-        "prompt_id": optional(is_string),
-        "turn": is_whole,
-        "counted_turn": is_whole,
         "points": list_of(is_whole),
         "gap": one_of(None, HELD, COMPACTED),
         "mark": one_of(None, MANUAL, AUTO, RECORDED, INFERRED),
-        "drop": optional(is_whole),
-        "compacted_to": optional(is_whole),
-        "compactions": is_whole,
-        "boundaries": list_of(is_string),
+        "drop": maybe_whole,
+        "compacted_to": maybe_whole,
+        "unexplained_drop": maybe_whole,
+        "cause": maybe_string,
+        "cause_tokens": is_whole,
     }
 
-    def __init__(self) -> None:
-        self.prompt_id: str | None = None
-        self.turn = 0
-        self.counted_turn = 0  # the turn that the last point belongs to
-        self.points: list[int] = []  # the tokens at the end of each turn
-        self.gap: str | None = None
-        self.mark: str | None = None
-        self.drop: int | None = None
-        self.compacted_to: int | None = None
-        self.compactions = 0
-        self.boundaries: list[str] = []
+    points: list[int] = []  # the tokens at the end of each turn
+    gap: str | None = None
+    mark: str | None = None
+    drop: int | None = None
+    compacted_to: int | None = None
+    unexplained_drop: int | None = None  # in this turn, with no record so far
+    cause: str | None = None  # the heaviest result of this turn, such as "Read schema.sql"
+    cause_tokens = 0
+
+    @property
+    def tokens(self) -> int | None:
+        return self.points[-1] if self.points else None
 
     @property
     def delta(self) -> int | None:
@@ -56,45 +74,48 @@ class Turns(Stored):
 
     @property
     def just_compacted(self) -> bool:
-        """One long turn can fill the context again while its mark still shows. Half of the drop ends "just"."""
+        """One long turn can fill the context again while its mark shows. After 370k to 40k, until it passes 205k."""
         if not self.mark or not self.points:
             return False
         return self.points[-1] <= (self.compacted_to or 0) + (self.drop or 0) / 2
 
-    def may_be_compaction(self, tokens: int | None) -> bool:
-        """Whether this frame is worth a look into the transcript."""
-        if not self.points:
-            return False
-        return self.gap != COMPACTED if tokens is None else tokens < self.points[-1]
+    def no_count(self) -> None:
+        self.gap = self.gap or HELD
 
-    def advance(self, prompt_id: str | None, tokens: int | None, boundaries: list[Boundary], compact_min: int) -> None:
-        before = self.points[-1] if self.points else None
-        changed = tokens is not None and tokens != before
-        if prompt_id != self.prompt_id if prompt_id else changed:
-            self.turn += 1
-            self.prompt_id = prompt_id
-        self._count(boundaries)
-        if tokens is None:
-            self.gap = self.gap or HELD
-            return
-        self._mark(tokens, (before or 0) - tokens, compact_min)
-        self.gap = None
-        kept = self.points[:-1] if self.turn == self.counted_turn else self.points
-        self.points = [*kept, tokens][-MOST_POINTS:]
-        self.counted_turn = self.turn
+    def same_count(self) -> None:
+        if self.gap == HELD:
+            self.gap = None
 
-    def _count(self, boundaries: list[Boundary]) -> None:
-        for boundary in boundaries[-_BOUNDARIES_REMEMBERED:]:
-            if boundary.identity not in self.boundaries:
-                self.boundaries = [*self.boundaries, boundary.identity][-_BOUNDARIES_REMEMBERED:]
-                self.compactions += 1
-                self.gap, self.mark, self.drop = COMPACTED, boundary.trigger, None
-
-    def _mark(self, tokens: int, drop: int, compact_min: int) -> None:
+    def new_count(self, tokens: int, adds_point: bool, infer_from: int | None) -> bool:
+        """Whether the count is taken for a compaction, which a drop of `infer_from` or more is."""
+        before = self.tokens
+        fall = (before or 0) - tokens
+        is_inferred = False
+        if adds_point:
+            self.cause, self.cause_tokens, self.unexplained_drop = None, 0, None
+            if self.gap != COMPACTED:
+                self.mark = self.drop = self.compacted_to = None
         if self.gap == COMPACTED:
-            self.drop, self.compacted_to = drop if drop > 0 else None, tokens
-        elif drop >= max(compact_min, 1):
-            self.compactions += 1
-            self.mark, self.drop, self.compacted_to = INFERRED, drop, tokens
-        elif self.turn != self.counted_turn:
-            self.mark = self.drop = self.compacted_to = None
+            self.drop, self.compacted_to = fall if fall > 0 else None, tokens
+        elif fall > 0 and self.mark and before == self.compacted_to:  # one compaction, shown in two steps
+            self.drop, self.compacted_to = (self.drop or 0) + fall, tokens
+        elif fall > 0:
+            self.unexplained_drop = (self.unexplained_drop or 0) + fall
+            is_inferred = infer_from is not None and fall >= infer_from
+            if is_inferred:
+                self.mark, self.drop, self.compacted_to = INFERRED, fall, tokens
+        self.gap = None
+        kept = self.points if adds_point else self.points[:-1]
+        self.points = [*kept, tokens][-MOST_POINTS:]
+        return is_inferred
+
+    def compacted(self, trigger: str) -> None:
+        self.gap, self.mark, self.drop, self.unexplained_drop = COMPACTED, trigger, None, None
+
+    def drop_explained(self, trigger: str) -> None:
+        self.mark, self.drop, self.compacted_to = trigger, self.unexplained_drop, self.tokens
+        self.unexplained_drop = None
+
+    def result_added(self, cause: str, tokens: int) -> None:
+        if tokens > self.cause_tokens:
+            self.cause, self.cause_tokens = cause, tokens

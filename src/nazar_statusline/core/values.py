@@ -5,6 +5,7 @@ from __future__ import annotations
 MOST_TOKENS = 1_000_000_000
 LATEST_TIME = 32_000_000_000  # in the year 2984; a time in milliseconds lies beyond it
 LONGEST_TEXT = 256
+_DIGEST_MODULUS = 0xB5AD4ECEDA1D  # the remainder by a large odd number depends on every character
 
 # C0 and C1 controls, line separators, text direction controls, and surrogates, which UTF-8 cannot carry.
 _UNSAFE = (("\x00", "\x1f"), ("\x7f", "\x9f"), ("\u2028", "\u202e"), ("\u2066", "\u2069"), ("\ud800", "\udfff"))
@@ -57,3 +58,8 @@ def typed_number(value: str | None, highest: float = MOST_TOKENS) -> float | Non
 def last_part(path: str) -> str:
     """A folder's own name, with either kind of slash."""
     return path.replace("\\", "/").rstrip("/").rpartition("/")[2] or path
+
+
+def digest(value: str) -> str:
+    """Twelve characters that stand for a text of any length, so that what is stored stays small."""
+    return f"{int.from_bytes(value.encode('utf-8', 'surrogatepass')) % _DIGEST_MODULUS:012x}"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from nazar_statusline.core.stored import Stored, is_flag, is_number, is_string, is_whole, optional
+from nazar_statusline.core.stored import Stored, is_flag, is_number, maybe_string, maybe_whole
 from nazar_statusline.core.values import MOST_TOKENS
 
 _ROUND_STEPS = (1_000_000, 100_000, 50_000, 10_000, 5000, 1000, 100, 10, 1)
@@ -11,31 +11,24 @@ _FLOAT_NOISE = 1e-9
 
 
 class WindowBounds(Stored):
-    FIELDS = {
-        "model_id": optional(is_string),
-        "size": optional(is_whole),
-        "percent": optional(is_number),
-        "low": is_number,
-        "high": is_number,
-        "size_fits": is_flag,
-    }
+    FIELDS = {"model_id": maybe_string, "size": maybe_whole, "low": is_number, "high": is_number, "size_fits": is_flag}
 
-    def __init__(self) -> None:
-        self.model_id: str | None = None
-        self.size: int | None = None
-        self.percent: float | None = None  # of the latest sample
-        self._start_again()
+    model_id: str | None = None
+    size: int | None = None
+    low: float = 1
+    high: float = MOST_TOKENS
+    size_fits = True
+
+    def is_for(self, model_id: str | None, size: int | None) -> bool:
+        return (model_id, size) == (self.model_id, self.size)
 
     def _start_again(self) -> None:
-        self.low: float = 1
-        self.high: float = MOST_TOKENS
-        self.size_fits = True
+        self.low, self.high, self.size_fits = 1, MOST_TOKENS, True
 
     def add(self, tokens: int, percent: float | None, size: int | None, model_id: str | None) -> None:
-        if (model_id, size) != (self.model_id, self.size):
+        if not self.is_for(model_id, size):
             self.model_id, self.size = model_id, size
             self._start_again()
-        self.percent = percent
         if percent is None or not 1 <= percent < 100:  # the client stops at 100, so that says nothing
             return
         low = 100 * tokens / (percent + 0.5) * (1 - _FLOAT_NOISE)
@@ -63,3 +56,8 @@ def _roundest(low: float, high: float) -> int | None:
         if low <= nearest <= high:
             return nearest
     return None
+
+
+def client_percent(tokens: int, window: int) -> int:
+    """Rounded as the client rounds, so that the figure does not dip when a payload lacks it."""
+    return min(100, int(100 * tokens / window + 0.5))

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import tempfile
 import time
 from collections.abc import Iterator
@@ -10,13 +9,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from nazar_statusline.client import settings as client_settings
 from nazar_statusline.core.formats import DAY
-from nazar_statusline.doctor.installation import Fault, Status, status
+from nazar_statusline.doctor.installation import Fault, status
+from nazar_statusline.doctor.silencers import client_faults
 from nazar_statusline.install import recognition, trial_run
-from nazar_statusline.install.settings_file import command_in
 from nazar_statusline.install.trial_run import Trial
-from nazar_statusline.options import editing
 from nazar_statusline.options.load import load
 from nazar_statusline.render import sample
 from nazar_statusline.store.home import Home
@@ -33,32 +30,44 @@ class Diagnosis:
 
 def diagnose(home: Home, config_dir: str) -> Diagnosis:
     found = status(home, config_dir)
-    faults = [*found.faults, *_outranked(found, config_dir), *_unwritable(home), *_logged(home)]
-    for mistake in editing.mistakes(home):
-        faults.append(Fault("options", f"{home.options}: {mistake}", "Mend it with `nazar-statusline config edit`."))
+    try:
+        folder = Path.cwd().as_posix()
+    except FileNotFoundError:
+        problem = "the current folder has been deleted, and the client cannot start a status line in such a folder"
+        return Diagnosis(
+            [*found.faults, Fault("folder", problem, "Go to a folder that exists, and start again.")], None
+        )
+    faults = [*found.faults, *client_faults(found, config_dir, folder), *_unwritable(home), *_logged(home)]
     if not found.command or not (found.installed or recognition.is_wrapper(found.command)):
         if not any(fault.check == "settings" for fault in faults):
             problem = f"nazar-statusline is not installed in {found.settings_path}"
             faults.insert(0, Fault("installed", problem, "Run `nazar-statusline install`."))
         return Diagnosis(faults, None)
-    result, captured = _try_out(found.command, home, config_dir)
+    result, captured, logged = _try_out(found.command, home, config_dir, folder)
     show = load(home).show
     previous = None if show in ("own", "none") else os.environ.get("CCT_WRAP") or found.previous_command
     faults += _misbehaved(result, previous, silent=show == "none")
+    faults += [Fault("segment", entry, "Mend it with `nazar-statusline config edit`.") for entry in logged]
     if not captured and not found.faults:
         faults.append(Fault("capture", "the command captured nothing", "Install the package again, then `install`."))
     return Diagnosis(faults, result)
 
 
-def _try_out(command: str, home: Home, config_dir: str) -> tuple[Trial, bool]:
+def _try_out(command: str, home: Home, config_dir: str, folder: str) -> tuple[Trial, bool, list[str]]:
     """The launcher still finds its own record, while all that the render writes goes to a scratch folder."""
-    payload = sample.payload(time.time(), folder=os.getcwd())
+    payload = sample.payload(time.time(), folder=folder)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        scratch_home = Home(scratch, is_movable=False)
         with suppress(OSError):
-            shutil.copyfile(home.options, Path(scratch, "statusline.toml"))
+            files.write(scratch_home.options, files.read(home.options) or b"")
         variables = {"NAZAR_HOME": scratch, "CLAUDE_CONFIG_DIR": config_dir, "COLUMNS": "120", "LINES": "40"}
         result = trial_run.run(command, json.dumps(payload).encode() + b"\n", variables)
-        return result, Path(scratch, "statusline", f"{payload['session_id']}.json").exists()
+        logged = [entry.partition(" ")[2] for entry in _entries(scratch_home)]
+        return result, Path(scratch_home.captures, f"{payload['session_id']}.json").exists(), logged
+
+
+def _entries(home: Home) -> list[str]:
+    return (files.read(home.error_log) or b"").decode(errors="replace").splitlines()
 
 
 def _misbehaved(result: Trial, previous: str | None, silent: bool) -> Iterator[Fault]:
@@ -80,26 +89,6 @@ def _misbehaved(result: Trial, previous: str | None, silent: bool) -> Iterator[F
         yield Fault(check, f"{who} leaves processes behind on each render: {', '.join(result.left_behind)}", fix)
 
 
-def _outranked(found: Status, config_dir: str) -> Iterator[Fault]:
-    managed = client_settings.managed_paths()
-    deciding: dict[str, tuple[str, object]] = {}
-    for path in client_settings.paths(config_dir, Path.cwd().as_posix()):
-        for key, value in (files.read_object(path) or {}).items():
-            if key != "allowManagedHooksOnly" or path in managed:  # only there does the client heed it
-                deciding[key] = path, value
-
-    def fix(path: str, key: str) -> str:
-        return f"Ask your administrator about {key}." if path in managed else f"Remove {key} from that file."
-
-    path, value = deciding.get("statusLine", ("", None))
-    if path and not recognition.same_path(path, found.settings_path) and command_in(value) != found.command:
-        yield Fault("outranked", f"the statusLine in {path} outranks ours", fix(path, "statusLine"))
-    for key in ("disableAllHooks", "allowManagedHooksOnly"):
-        path, value = deciding.get(key, ("", None))
-        if value is True:
-            yield Fault(key, f"{key} in {path} turns the status line off", fix(path, key))
-
-
 def _unwritable(home: Home) -> Iterator[Fault]:
     for folder in map(Path, (home.captures, home.sessions, home.accounts, home.history)):
         existing = next(path for path in (folder, *folder.parents) if path.exists())
@@ -113,8 +102,7 @@ def _unwritable(home: Home) -> Iterator[Fault]:
 
 
 def _logged(home: Home) -> Iterator[Fault]:
-    entries = (files.read(home.error_log) or b"").decode(errors="replace").splitlines()
-    recent = [entry for entry in entries if (timestamps.read(entry.partition(" ")[0]) or 0) > time.time() - DAY]
+    recent = [entry for entry in _entries(home) if (timestamps.read(entry.partition(" ")[0]) or 0) > time.time() - DAY]
     if recent:
         problem = f"the error log has {len(recent)} from the last day; the latest is {recent[-1]}"
         yield Fault("errors", problem, f"Read {home.error_log}, and delete it once the cause is gone.")

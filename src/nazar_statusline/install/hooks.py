@@ -1,13 +1,15 @@
 """The context guard's entries in the settings, and the plans that add and remove them."""
 
+import os
+import re
 from typing import Any
 
 from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.install import launcher, recognition, splice
 from nazar_statusline.install.chain import Slot
 from nazar_statusline.install.launcher import Launcher
-from nazar_statusline.install.plan import Plan, undone
-from nazar_statusline.install.settings_file import Settings, command_in
+from nazar_statusline.install.plan import Plan, without_our_edit
+from nazar_statusline.install.settings_file import Settings, written_command
 from nazar_statusline.render.guard_hook import EVENTS
 from nazar_statusline.store.home import Home
 
@@ -19,27 +21,33 @@ class Guard:
 
     def __init__(self, home: Home) -> None:
         self.launcher = Launcher.named(home, "-hook")
+        self.script = launcher.silent(home, self.launcher.path, "hook")
 
     def entries(self, text: str) -> list[tuple[str, int, int, str]]:
         """Ours: the event, the place of the group, the place within it, and the command."""
         hooks = splice.parse(text).get("hooks")
         return [
-            (event, group_index, index, command_in(entry))
+            (event, group_index, index, written_command(entry))
             for event in EVENTS
             for group_index, group in enumerate(_list_at(hooks, event))
             for index, entry in enumerate(_list_at(group, "hooks"))
-            if recognition.names(command_in(entry), self.launcher.path)
+            if recognition.names(written_command(entry), self.launcher.path) or _is_from_another_machine(entry)
         ]
 
     def added(self, text: str) -> str:
-        command, present = self.launcher.command(), self.entries(text)
-        for event, group, index, written in present:
-            if self.launcher.command_fault(written):
-                text = splice.put(text, "hooks", event, group, "hooks", index, "command", value=command)
+        command, present, text = self.launcher.hook_command(), self.entries(text), self.upgraded(text)
         entry = {"hooks": [{"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}]}
         for event in EVENTS:
             if all(event != found[0] for found in present):
                 text = _with_group(text, event, entry)
+        return text
+
+    def upgraded(self, text: str) -> str:
+        """With today's command in place of one that cannot run, or that fails where we are not installed."""
+        for event, group, index, written in self.entries(text):
+            if self.launcher.command_fault(written) or self.launcher.is_format_1_command(written):
+                place = ("hooks", event, group, "hooks", index, "command")
+                text = splice.put(text, *place, value=self.launcher.hook_command())
         return text
 
     def removed(self, text: str) -> str:
@@ -59,7 +67,7 @@ def plan_install(home: Home, config_dir: str) -> Plan:
     settings, guard = Settings.of(config_dir), Guard(home)
     plan = Plan(settings, settings.data)
     plan.edit(settings.encode(guard.added(settings.text)))
-    plan.write(guard.launcher.path, launcher.for_hook(home), launcher.MODE)
+    plan.write(guard.launcher.path, guard.script, launcher.MODE)
     plan.outcome = f"The context guard is {'' if plan.edits_settings else 'already '}installed in {settings.path}."
     if not recognition.names(settings.command, Slot.of(home, settings).launcher.path):
         plan.warnings.append("the guard gets its figures from the status line: run `nazar-statusline install` too.")
@@ -71,9 +79,15 @@ def plan_uninstall(home: Home, config_dir: str) -> Plan:
     plan = Plan(settings, settings.data, outcome="The context guard is not installed.")
     if guard.entries(settings.text):
         originals = (backup for backup in settings.backups() if not guard.entries(backup.text))
-        plan.edit(undone(settings, guard.added, guard.removed, originals))
+        plan.edit(without_our_edit(settings, guard.added, guard.removed, originals))
         plan.outcome = "The context guard is removed."
     return plan
+
+
+def _is_from_another_machine(entry: object) -> bool:
+    """The first release named the launcher by its whole path, which a synced file brings along."""
+    found = re.fullmatch(r"exec '?(/.*/\.nazar/bin/nazar-statusline-hook)'?", written_command(entry))
+    return bool(found and not os.path.exists(found[1]))
 
 
 def _list_at(holder: object, key: str) -> list[Any]:

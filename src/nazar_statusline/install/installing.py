@@ -1,50 +1,60 @@
 """The plan for `install`."""
 
+import re
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from nazar_statusline.client import quoting
+from nazar_statusline.client.settings import plugin_ids
 from nazar_statusline.core.refusal import Refusal
-from nazar_statusline.install import chain as record
-from nazar_statusline.install import launcher, recognition, splice
+from nazar_statusline.install import chain, command_text, launcher, plugin_folder, recognition, splice
 from nazar_statusline.install.chain import Record, Slot
+from nazar_statusline.install.hooks import Guard
 from nazar_statusline.install.plan import Plan
 from nazar_statusline.install.settings_file import Settings
 from nazar_statusline.options import editing
-from nazar_statusline.options.load import load
-from nazar_statusline.render.previous import command_of
+from nazar_statusline.render.previous import command_in, commands_of
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import files, timestamps
 
-_PER_INSTALLATION = ("backupPath", "previous", "refreshInterval")
+_PER_INSTALLATION = ("backupPath", "previous", "earlier", "refreshInterval")
+_MOST_EARLIER = 4
+_FORMAT_1_COMMAND = re.compile(r"exec '?(/.*/\.nazar/bin/nazar-statusline(?:-[0-9a-f]{16})?)'?")
 
 
 @dataclass(frozen=True)
-class Wishes:
+class InstallArguments:
     force: bool = False
     refresh_interval: int | None = None
     options: dict[str, object] = field(default_factory=dict)
 
 
-def plan_install(home: Home, config_dir: str, wishes: Wishes) -> Plan:
+def plan_install(home: Home, config_dir: str, arguments: InstallArguments) -> Plan:
     settings = Settings.of(config_dir)
-    slot = Slot.of(home, settings)
+    slot, guard = Slot.of(home, settings), Guard(home)
     plan = Plan(settings, settings.data)
-    is_ours = recognition.names(settings.command, slot.launcher.path)
-    chain = _kept(plan, slot, wishes) if is_ours else _begun(plan, slot, home, wishes)
-    if recognition.is_wrapper(command_of(chain) or ""):
-        del chain["previous"]
-    if wishes.refresh_interval:
-        chain["refreshInterval"] = wishes.refresh_interval
-    if chain != slot.read():
-        plan.write(slot.record_path, record.encode(chain))
-    plan.write(slot.launcher.path, launcher.for_status_line(home, slot.record_path, command_of(chain)), launcher.MODE)
-    if wishes.options:
-        plan.write(Path(home.options), editing.with_values(home, wishes.options))
-        plan.notes += [f'In {home.options}: {key} = "{value}"' for key, value in wishes.options.items()]
-    if command_of(chain) and wishes.options.get("show", load(home).show) == "previous":
-        plan.notes.append("Your previous status line still shows; `nazar-statusline install --show above` adds ours.")
+    is_installed = recognition.names(settings.command, slot.launcher.path)
+    record, command = _update(plan, slot) if is_installed else _first_install(plan, slot, home, arguments.force)
+    if arguments.refresh_interval:
+        record["refreshInterval"] = arguments.refresh_interval
+    plan.edit(settings.encode(guard.upgraded(with_status_line(settings.text, command, arguments.refresh_interval))))
+    if plan.backup and not is_installed:
+        record["backupPath"] = str(plan.backup)
+    if record != slot.read():
+        plan.write(slot.record_path, chain.encode(record))
+    script = launcher.for_status_line(home, slot.launcher.path, slot.record_path, commands_of(record))
+    plan.write(slot.launcher.path, script, launcher.MODE)
+    # Every launcher moves to this copy together, or the line and the guard would follow different rules.
+    if guard.entries(settings.text) or guard.launcher.path.exists():
+        plan.write(guard.launcher.path, guard.script, launcher.MODE)
+    if Path(home.plugin).is_dir() or plugin_ids(config_dir):
+        for path, (data, mode) in plugin_folder.contents(home).items():
+            plan.write(path, data, mode)
+    if arguments.options:
+        plan.write(Path(home.options), editing.with_values(home, arguments.options))
+        plan.notes += [f'In {home.options}: {key} = "{value}"' for key, value in arguments.options.items()]
+    if not plan.outcome:
+        plan.outcome = f"{'Updated' if plan.edits_settings else 'Already installed'} in {settings.path}."
     plan.warnings += launcher.Pins.running().warnings()
     return plan
 
@@ -60,66 +70,88 @@ def with_status_line(text: str, command: str, refresh_interval: int | None) -> s
     return text
 
 
-def _edit(plan: Plan, command: str, wishes: Wishes) -> None:
-    plan.edit(plan.settings.encode(with_status_line(plan.settings.text, command, wishes.refresh_interval)))
-
-
-def _new_record(settings: Settings, command: str) -> Record:
+def _new_record(settings: Settings) -> Record:
     return {
         "schemaVersion": files.SCHEMA_VERSION,
         "installedAt": timestamps.write(time.time()),
         "settingsPath": str(settings.path),
-        "installedCommand": command,
     }
 
 
-def _begun(plan: Plan, slot: Slot, home: Home, wishes: Wishes) -> Record:
-    settings, command = plan.settings, slot.launcher.command()
-    _edit(plan, command, wishes)
+def _first_install(plan: Plan, slot: Slot, home: Home, force: bool) -> tuple[Record, str]:
+    settings, older = plan.settings, slot.read() or {}
     plan.outcome = f"Installed in {settings.path}."
-    unknown = {key: value for key, value in (slot.read() or {}).items() if key not in _PER_INSTALLATION}
-    chain = unknown | _new_record(settings, command) | record.describing(settings, plan.backup)
+    record = {key: value for key, value in older.items() if key not in _PER_INSTALLATION} | _new_record(settings)
     if recognition.is_wrapper(settings.command):
-        del chain["previous"]
-        carried = _record_of_other_copy(settings, slot, home, wishes.force)
-        chain |= {key: carried[key] for key in ("previous", "refreshInterval") if key in carried}
-    return chain
+        carried = _record_of_other_copy(settings, slot, home, force)
+        record |= {key: carried[key] for key in ("previous", "earlier", "refreshInterval") if key in carried}
+    else:
+        record |= chain.describing(settings, None) | _earlier_lines(older, settings)
+    return _finished(record, slot)
+
+
+def _earlier_lines(older: Record, settings: Settings) -> Record:
+    """Another tool has taken our place. If it wraps us, it will call our launcher for the line that we had kept."""
+    earlier = older["earlier"] if isinstance(older.get("earlier"), list) else []
+    has_taken_our_place = older and settings.command and settings.command != command_in(older.get("previous"))
+    if has_taken_our_place:
+        earlier = [older.get("previous"), *earlier][:_MOST_EARLIER]
+    return {"earlier": earlier} if earlier and settings.command else {}
+
+
+def _finished(record: Record, slot: Slot) -> tuple[Record, str]:
+    if recognition.is_wrapper(command_in(record.get("previous")) or ""):
+        del record["previous"]
+    command = slot.launcher.command(command_in(record.get("previous")))
+    return record | {"installedCommand": command}, command
 
 
 def _record_of_other_copy(settings: Settings, slot: Slot, home: Home, force: bool) -> Record:
     for sibling in Slot.all_in(home):  # these settings were copied from another config dir
         if recognition.names(settings.command, sibling.launcher.path):
-            return sibling.read() or {}
+            return chain.following_the_fallback(sibling.read() or {}, settings)
+    program = recognition.launcher_named(settings.command) or Path()
+    is_from_another_machine = command_text.parse(settings.command) or _FORMAT_1_COMMAND.fullmatch(settings.command)
+    if is_from_another_machine and not program.exists():
+        return chain.following_the_fallback(slot.read() or chain.from_backups(settings), settings)
     if not force:
         raise Refusal(
             f"another copy of nazar-statusline is installed, and is left alone: {settings.command}\n"
             "`nazar-statusline install --force` takes over, and keeps the status line that it chains to."
         )
-    program = Path(quoting.split(settings.command, quoting.client_shell())[-1])
-    in_other_home = (Path(program.parent.parent, name) for name in ("statusline/chain.json", _further_name(program)))
-    for path in (*in_other_home, slot.record_path):
+    its_records = ("statusline/chain.json", f"installs/chain{program.stem.removeprefix('nazar-statusline')}.json")
+    for path in (*(Path(program.parent.parent, name) for name in its_records), slot.record_path):
         found = files.read_versioned(str(path)) or {}
         if found and recognition.same_path(str(found.get("settingsPath", settings.path)), settings.path):
             return found
-    return record.from_backups(settings)
+    return chain.recovered(settings)
 
 
-def _further_name(program: Path) -> str:
-    return f"installs/chain{program.stem.removeprefix('nazar-statusline')}.json"
-
-
-def _kept(plan: Plan, slot: Slot, wishes: Wishes) -> Record:
-    settings, chain = plan.settings, slot.read()
-    command_fault = slot.launcher.command_fault(settings.command)
-    command = slot.launcher.command() if command_fault else settings.command
-    _edit(plan, command, wishes)
+def _update(plan: Plan, slot: Slot) -> tuple[Record, str]:
+    settings, saved = plan.settings, slot.read()
+    is_wrapped = not recognition.starts(settings.command, slot.launcher.path)
+    command_fault = None if is_wrapped else slot.launcher.command_fault(settings.command)
     faults = [fault for fault in (command_fault, slot.launcher.fault()) if fault]
-    if chain is None:
-        faults.append(f"the record {slot.record_path} was lost, and is made again from the backups")
-        chain = _new_record(settings, command) | record.from_backups(settings)
-    if faults:
-        plan.notes.append(f"It needed repair: {'; '.join(faults)}.")
+    if saved is None:
+        record = _new_record(settings) | chain.recovered(settings) | {"installedCommand": settings.command}
+    else:
+        record = chain.following_the_fallback(saved, settings)
+        if not recognition.same_path(slot.settings_path or "", settings.path):
+            record = record | {"settingsPath": str(settings.path)}
+
+    if saved is None and not slot.launcher.path.exists() and command_text.parse(settings.command):
+        plan.outcome = f"Installed on this machine. {settings.path} named it already."
+    elif faults or saved is None:
+        plan.outcome = "Repaired."
+        lost = [] if saved else [f"the record {slot.record_path} was lost, and is made again"]
+        plan.notes.append(f"It needed repair: {'; '.join(faults + lost)}.")
+    elif commands_of(record) != commands_of(saved):
+        plan.outcome = f"Adopted the previous command that you edited: {command_in(record.get('previous')) or 'none'}"
+        record["installedCommand"] = settings.command
     elif slot.launcher.pins() != launcher.Pins.running():
-        plan.notes.append(f"The launcher moves to the copy in {launcher.Pins.running().package}.")
-    plan.outcome = "Repaired." if faults else f"Already installed in {settings.path}."
-    return chain | {"installedCommand": command} if command_fault else chain
+        plan.notes.append(f"The launchers move to the copy in {launcher.Pins.running().package}.")
+    if is_wrapped:
+        plan.notes.append("Another tool's command calls ours, and is left as it is.")
+    if command_fault or slot.launcher.is_format_1_command(settings.command):
+        return _finished(record, slot)
+    return record, settings.command

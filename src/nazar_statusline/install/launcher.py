@@ -13,21 +13,22 @@ from typing import Self
 
 import nazar_statusline
 from nazar_statusline import boot
-from nazar_statusline.client import quoting
-from nazar_statusline.install import recognition
+from nazar_statusline.client import quoting, shells
+from nazar_statusline.install import command_text, recognition
 from nazar_statusline.render.previous import LOOP_MARKER
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import files
 from nazar_statusline.system.calls import WINDOWS
 
 MODE = None if WINDOWS else 0o700
-_HEADER = "# Written by nazar-statusline install. Launcher format 1: "
+_HEADER = "# Written by nazar-statusline install. Launcher format {}: "
+_FORMAT = 2
+_RETIRED = "# Uninstalled. This file stays because another tool's status line may call it."
 _HINT = "nazar-statusline is gone: install it again, or remove statusLine from settings.json"
 _SHORT_LIVED = {"build", "cache", ".cache", "caches", ".tox", ".nox", "__pycache__"}
 
+# It is both run and sourced, so it knows its own path and never returns.
 _POSIX = """\
-#!/bin/sh
-{header}
 if [ "$1" != --fall-back ] && [ -x {python} ] && [ -f {boot} ]; then
   exec {python} -I -S -c 'import sys
 sys.path.append(sys.argv[2])
@@ -36,18 +37,10 @@ try:
     main(*sys.argv[3:])
 except Exception:
     import os
-    os.execv("/bin/sh", ["/bin/sh", sys.argv[1], "--fall-back"])' "$0" {arguments}
+    os.execv("/bin/sh", ["/bin/sh", sys.argv[1], "--fall-back"])' {arguments}
 fi
 """
-_POSIX_FALLBACK = """\
-if [ -z "${marker}" ]; then
-  [ -z "$CCT_WRAP" ] || {marker}=1 exec /bin/sh -c "$CCT_WRAP"
-{previous}fi
-echo {hint}
-"""
 _WINDOWS = """\
-{header}
-import sys
 sys.path.append({package!a})
 try:
     from boot import main
@@ -57,9 +50,10 @@ except Exception:
 """
 _WINDOWS_FALLBACK = """\
 import os, subprocess
-previous = os.environ.get("CCT_WRAP") or {previous!a}
-if previous and not os.environ.get({marker!a}):
-    sys.exit(subprocess.call([*{shell!a}, previous], env={{**os.environ, {marker!a}: "1"}}))
+commands, depth = {commands!a}, os.environ.get({marker!a}) or "0"
+previous = (depth == "0" and os.environ.get("CCT_WRAP")) or commands.get(depth)
+if previous:
+    sys.exit(subprocess.call([*{shell!a}, previous], env={{**os.environ, {marker!a}: str(int(depth) + 1)}}))
 print({hint!a})
 """
 
@@ -95,12 +89,26 @@ class Launcher:
     def named(cls, home: Home, suffix: str = "") -> Self:
         return cls(Path(home.launchers, f"nazar-statusline{suffix}{'.py' if WINDOWS else ''}"))
 
-    def command(self) -> str:
-        words = [Pins.running().python, "-I", "-S", str(self.path)] if WINDOWS else [str(self.path)]
-        return quoting.join(words, quoting.client_shell())
+    def command(self, previous: str | None) -> str:
+        return self._windows_command() if WINDOWS else command_text.for_status_line(self.path, previous)
+
+    def hook_command(self) -> str:
+        return self._windows_command() if WINDOWS else command_text.for_hook(self.path)
+
+    def arguments(self) -> list[str]:
+        """To start it without a shell."""
+        return [Pins.running().python, "-I", "-S", str(self.path)] if WINDOWS else ["/bin/sh", str(self.path)]
+
+    def _windows_command(self) -> str:
+        return quoting.join(self.arguments(), quoting.client_shell())
+
+    def is_format_1_command(self, command: str) -> bool:
+        """`exec PATH`, which fails where the path is another."""
+        words = quoting.split(command, quoting.client_shell())
+        return not WINDOWS and len(words) == 2 and words[0] == "exec" and recognition.names(command, self.path)
 
     def pins(self) -> Pins | None:
-        header = re.search(re.escape(_HEADER).encode() + rb"(.*)", files.read(str(self.path)) or b"")
+        header = re.search(_HEADER.format(r"\d+").encode() + rb"(.*)", files.read(str(self.path)) or b"")
         try:
             pinned = json.loads(header[1]) if header else {}
             return Pins(str(pinned["python"]), str(pinned["package"]))
@@ -111,6 +119,8 @@ class Launcher:
         pins = self.pins()
         if pins is None:
             return f"the launcher {self.path} is {'damaged' if self.path.exists() else 'gone'}"
+        if _RETIRED.encode() in (files.read(str(self.path)) or b""):
+            return f"the launcher {self.path} was uninstalled, and only runs the previous command"
         if MODE and not os.access(self.path, os.X_OK):
             return f"the launcher {self.path} is not executable"
         if not os.access(pins.python, os.X_OK):
@@ -120,6 +130,8 @@ class Launcher:
     def command_fault(self, command: str) -> str | None:
         """Why this command, which means the launcher, would not start it."""
         shell = quoting.client_shell()
+        if command_text.parse(command):
+            return "the command was written for Linux or macOS" if WINDOWS else None
         if fault := quoting.syntax_fault(command, shell):
             return fault
         if not recognition.reaches(command, self.path):
@@ -129,19 +141,20 @@ class Launcher:
         return f"the interpreter {python} is gone" if WINDOWS and not os.path.isfile(python) else None
 
 
-def for_status_line(home: Home, record_path: Path, previous: str | None) -> bytes:
-    if WINDOWS:
-        shell = quoting.client_arguments()
-        fallback = _WINDOWS_FALLBACK.format(previous=previous, marker=LOOP_MARKER, shell=shell, hint=_HINT)
-    else:
-        run_previous = f"  {LOOP_MARKER}=1 exec /bin/sh -c {shlex.quote(previous)}\n" if previous else ""
-        fallback = _POSIX_FALLBACK.format(previous=run_previous, marker=LOOP_MARKER, hint=shlex.quote(_HINT))
-    return _script(["render", home.root, record_path.as_posix()], fallback)
+def for_status_line(home: Home, path: Path, record_path: Path, commands: list[str | None]) -> bytes:
+    """`commands` are the previous ones, as `render.previous.commands_of` gives them."""
+    arguments = ["render", home.root, record_path.as_posix(), *filter(None, map(_encodable, commands[:1]))]
+    return _script(_start(path, arguments) + _fallback(commands, _HINT))
 
 
-def for_hook(home: Home) -> bytes:
-    """Its fallback is silence: what a hook prints would reach the model."""
-    return _script(["hook", home.root], "")
+def retired(commands: list[str | None]) -> bytes:
+    """It runs nothing of ours. The tool that calls it is now the status line itself, so the depth starts again."""
+    return _script(f"{_RETIRED}\n" + _fallback(commands, ""))
+
+
+def silent(home: Home, path: Path, job: str) -> bytes:
+    """For the guard and the plugin. Its fallback is silence: what a hook prints would reach the model."""
+    return _script(_start(path, [job, home.root]) + ("" if WINDOWS else "exit 0\n"))
 
 
 def compile_bytecode(home: Home) -> None:
@@ -150,17 +163,34 @@ def compile_bytecode(home: Home) -> None:
     boot.prepare(home.root)
 
 
-def _script(arguments: list[str], fallback: str) -> bytes:
+def _script(body: str) -> bytes:
+    header = _HEADER.format(_FORMAT) + json.dumps(asdict(Pins.running()))
+    return os.fsencode(f"{header}\nimport sys\n{body}" if WINDOWS else f"#!/bin/sh\n{header}\n{body}")
+
+
+def _start(path: Path, arguments: list[str]) -> str:
     pins = Pins.running()
-    header = _HEADER + json.dumps(asdict(pins))
     if WINDOWS:
-        start = _WINDOWS.format(header=header, package=pins.package, arguments=arguments)
-    else:
-        python, entry = shlex.quote(pins.python), shlex.quote(str(pins.boot))
-        start = _POSIX.format(
-            header=header, python=python, boot=entry, arguments=shlex.join([pins.package, *arguments])
-        )
-    return (start + fallback).encode("utf-8", "replace")
+        return _WINDOWS.format(package=pins.package, arguments=arguments)
+    python, entry = shlex.quote(pins.python), shlex.quote(str(pins.boot))
+    return _POSIX.format(python=python, boot=entry, arguments=shlex.join([str(path), pins.package, *arguments]))
+
+
+def _fallback(commands: list[str | None], hint: str) -> str:
+    by_depth = {depth: _encodable(command) for depth, command in enumerate(commands) if command}
+    if WINDOWS:
+        named = {str(depth): command for depth, command in by_depth.items()}
+        return _WINDOWS_FALLBACK.format(commands=named, marker=LOOP_MARKER, shell=shells.arguments(), hint=hint)
+    lines = [f'[ -n "${LOOP_MARKER}" ] || [ -z "$CCT_WRAP" ] || {LOOP_MARKER}=1 exec /bin/sh -c "$CCT_WRAP"']
+    for depth, command in by_depth.items():
+        run = f"{LOOP_MARKER}={depth + 1} exec /bin/sh -c {shlex.quote(command)}"
+        lines.append(f'[ "${{{LOOP_MARKER}:-0}}" != {depth} ] || {run}')
+    return "\n".join([*lines, f"echo {shlex.quote(hint)}", "exit 0\n"])
+
+
+def _encodable(command: str | None) -> str:
+    """JSON can hold half of a character, and a file cannot."""
+    return (command or "").encode("utf-8", "replace").decode()
 
 
 def _short_lived_place(path: Path) -> str | None:

@@ -1,6 +1,8 @@
 """What a command is about to change, and the safe way to change it."""
 
 import difflib
+import errno
+import json
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,12 +11,14 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from nazar_statusline.core.refusal import Refusal
-from nazar_statusline.install.settings_file import Settings, read_bytes
+from nazar_statusline.install import splice
+from nazar_statusline.install.settings_file import Settings, Unwritable, read_bytes
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import durable, files
 
 _ATTEMPTS = 3
 _LOCK_SECONDS = 20
+_CANNOT_REPLACE = (errno.EBUSY, errno.EROFS, errno.EACCES, errno.EPERM, errno.EXDEV)
 
 
 @dataclass
@@ -25,7 +29,9 @@ class Plan:
     data: bytes | None  # the settings as they will be
     outcome: str = ""
     backup: Path | None = None
+    obstacle: str | None = None  # why the settings cannot be written
     writes: list[tuple[Path, bytes, int | None]] = field(default_factory=list)
+    late_writes: list[tuple[Path, bytes, int | None]] = field(default_factory=list)  # after the settings
     removals: list[Path] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -36,16 +42,16 @@ class Plan:
 
     @property
     def changes_anything(self) -> bool:
-        return bool(self.edits_settings or self.writes or self.removals)
+        return bool(self.edits_settings or self.writes or self.late_writes or self.removals)
 
     def edit(self, data: bytes | None, back_up: bool = True) -> None:
         self.data = data
         if back_up and self.edits_settings and self.settings.data is not None:
             self.backup = self.settings.next_backup_path()
 
-    def write(self, path: Path, data: bytes, mode: int | None = None) -> None:
+    def write(self, path: Path, data: bytes, mode: int | None = None, late: bool = False) -> None:
         if files.read(str(path)) != data or (mode and path.stat().st_mode & mode != mode):
-            self.writes.append((path, data, mode))
+            (self.late_writes if late else self.writes).append((path, data, mode))
 
     def remove(self, *paths: Path) -> None:
         self.removals += filter(Path.exists, paths)
@@ -60,18 +66,29 @@ class _Changed(Exception):
     pass
 
 
-def carry_out(home: Home, make_plan: Callable[[], Plan], announce: Callable[[Plan], None], dry_run: bool) -> Plan:
+def carry_out(
+    home: Home,
+    make_plan: Callable[[], Plan],
+    announce: Callable[[Plan], None],
+    dry_run: bool,
+    rehearse: Callable[[], None] = lambda: None,
+) -> Plan:
+    """`rehearse` runs before anything is written, and may refuse."""
     # The first plan is made without the lock, which is a file: a refusal or a dry run must write nothing.
     plan = _checked(make_plan())
     if dry_run or not plan.changes_anything:
+        if plan.obstacle:
+            raise _by_hand(plan, plan.obstacle)
         announce(plan)
         return plan
+    rehearse()
     files.make_folder(home.installs)
     try:
         with FileLock(f"{home.installs}/.lock", timeout=_LOCK_SECONDS, mode=0o600):
             for _ in range(_ATTEMPTS):
                 plan = _checked(make_plan())
-                announce(plan)
+                if not plan.obstacle:
+                    announce(plan)
                 try:
                     _apply(plan)
                 except (_Changed, FileExistsError):
@@ -82,21 +99,24 @@ def carry_out(home: Home, make_plan: Callable[[], Plan], announce: Callable[[Pla
     raise Refusal(f"{plan.settings.path} keeps changing. Try again when nothing else is writing to it.")
 
 
-def undone(
-    settings: Settings, do: Callable[[str], str], undo: Callable[[str], str], originals: Iterable[Settings]
+def without_our_edit(
+    settings: Settings, add: Callable[[str], str], remove: Callable[[str], str], backups: Iterable[Settings]
 ) -> bytes | None:
-    """The settings without our edit. If nothing else has changed since a backup, they are its very bytes."""
-    text = undo(settings.text)
-    for original in originals:
+    """If nothing else has changed since one of the backups, the result is its very bytes."""
+    text = remove(settings.text)
+    for backup in backups:
         with suppress(Refusal):  # our edit was never made to that one
-            if undo(do(original.text)) == text:
-                return original.data
+            if remove(add(backup.text)) == text:
+                return backup.data
     return settings.encode(text)
 
 
 def _checked(plan: Plan) -> Plan:
-    if plan.edits_settings:
-        plan.settings.check_writable()
+    try:
+        if plan.edits_settings:
+            plan.settings.check_writable()
+    except Unwritable as cause:
+        plan.obstacle = str(cause)
     return plan
 
 
@@ -107,11 +127,34 @@ def _apply(plan: Plan) -> None:
         if read_bytes(settings.path) != settings.data:
             raise _Changed
 
-    if plan.backup:
+    if plan.backup and not plan.obstacle:
         durable.create(plan.backup, settings.data or b"", like=settings.path)
+    # With our own files in place, a value that is declared by hand works at once.
     for path, data, mode in plan.writes:
         durable.write(path, data, mode)
-    if plan.edits_settings:
-        durable.write(settings.path, plan.data or b"", last_check=check_unchanged)
+    if plan.obstacle:
+        raise _by_hand(plan, plan.obstacle)
+    try:
+        if plan.edits_settings:
+            durable.write(settings.path, plan.data or b"", last_check=check_unchanged)
+    except OSError as error:
+        if error.errno not in _CANNOT_REPLACE:
+            raise
+        cause = (
+            "it is a mount point, as a file bound into a container is" if error.errno == errno.EBUSY else error.strerror
+        )
+        raise _by_hand(plan, f"cannot replace {settings.path}: {cause}") from None
+    for path, data, mode in plan.late_writes:
+        durable.write(path, data, mode)
     for path in plan.removals:
         path.unlink(missing_ok=True)
+
+
+def _by_hand(plan: Plan, cause: str) -> Refusal:
+    before, after = plan.settings.document, splice.parse((plan.data or b"").decode("utf-8-sig").strip() or "{}")
+    steps = [f'Remove "{key}".' for key in before if key not in after]
+    for key, value in after.items():
+        if key not in before or not splice.same(before[key], value):
+            steps.append(f'"{key}": {json.dumps(value, ensure_ascii=False)}')
+    where = "Declare this wherever that file comes from, or make it writable and try again:"
+    return Refusal("\n".join([f"{cause}. {where}", *steps]))

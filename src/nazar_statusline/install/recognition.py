@@ -1,11 +1,16 @@
 """Whose a command is, however its path is spelled."""
 
+import itertools
 import os
 import re
 from pathlib import Path
 
 from nazar_statusline.client import quoting
+from nazar_statusline.install import command_text
 
+_BEFORE_THE_PROGRAM = re.compile(
+    r"(?:(?:\w+=\S*|exec|env|&|\.|(?:\S*/)?(?:ba)?sh) +)*(?:.*python[\w.]* -i -s )?", re.IGNORECASE
+)
 _WRAPPER = re.compile(r"[^|;(<>]*?(?<![^/ ])nazar[-_]statusline(-[0-9a-f]{16})?(\.exe|\.py)?( -\S+)*", re.IGNORECASE)
 
 
@@ -22,14 +27,34 @@ def reaches(command: str, path: Path) -> bool:
 
 
 def names(command: str, path: Path) -> bool:
-    """Whether the command means this file, even in a spelling that cannot run."""
-    pattern = rf"(?<![^ =]){re.escape(_loosely(str(path)))}(?![^ |;])"
+    """Whether the command means this file, even in a spelling that cannot run, or inside another tool's command."""
+    pattern = rf"(?<![^ =]){re.escape(_loosely(str(path)))}(?![^ |;)])"
     return reaches(command, path) or bool(re.search(pattern, _loosely(command), re.I if path.drive else 0))
+
+
+def starts(command: str, path: Path) -> bool:
+    """Whether this file is the program that the command runs, and not an argument of another tool."""
+    if sourcing := command_text.parse(command):
+        return same_path(sourcing.launcher, path)
+    before, is_named, _ = _loosely(command).lower().partition(_loosely(str(path)).lower())
+    if not is_named:  # it is named through a link, if at all
+        words = itertools.takewhile(
+            lambda word: not same_path(word, path), quoting.split(command, quoting.client_shell())
+        )
+        before = "".join(f"{word} " for word in words)
+    return names(command, path) and bool(_BEFORE_THE_PROGRAM.fullmatch(before))
+
+
+def launcher_named(command: str) -> Path | None:
+    """The program of a command that is some copy of nazar-statusline."""
+    sourcing, words = command_text.parse(command), quoting.split(command, quoting.client_shell())
+    return sourcing.launcher if sourcing else Path(words[-1]) if words else None
 
 
 def is_wrapper(command: str) -> bool:
     """Whether the command is some copy of nazar-statusline and nothing more."""
-    return bool(_WRAPPER.fullmatch(_loosely(command).replace(" (x86)", "")))
+    sourcing = command_text.parse(command)
+    return bool(_WRAPPER.fullmatch(_loosely(sourcing.launcher.name if sourcing else command).replace(" (x86)", "")))
 
 
 def _loosely(text: str) -> str:

@@ -22,6 +22,10 @@ _BACKUPS_CONSULTED = 20
 _LOCK = re.compile(r"\.?settings(\.json)?[.~_-]*(lock|lck)(file)?|\.#settings\.json", re.IGNORECASE)
 
 
+class Unwritable(Exception):
+    """The settings are managed some other way, as by Nix, so the user has to declare our part there."""
+
+
 @dataclass(frozen=True)
 class Settings:
     path: Path
@@ -60,7 +64,7 @@ class Settings:
 
     @property
     def command(self) -> str:
-        return command_in(self.document.get("statusLine"))
+        return written_command(self.document.get("statusLine"))
 
     def encode(self, text: str) -> bytes | None:
         if text == self.text:
@@ -77,7 +81,7 @@ class Settings:
             existing = next(part for part in (path, *path.parents) if part.exists())
             # The mode is asked too: root may write anything, but a read-only file was made so on purpose.
             if not os.access(existing, os.W_OK) or not existing.stat().st_mode & 0o222:
-                raise Refusal(f"cannot write to {existing}: it is read-only. Make it writable, then try again.")
+                raise Unwritable(f"cannot write to {existing}: it is read-only")
 
     def next_backup_path(self) -> Path:
         stem = _BACKUP_PREFIX + time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
@@ -91,7 +95,7 @@ class Settings:
                 yield Settings.read(path)
 
 
-def command_in(entry: object) -> str:
+def written_command(entry: object) -> str:
     command = entry.get("command") if isinstance(entry, dict) else None
     return command if isinstance(command, str) else ""
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import psutil
 
-from nazar_statusline.client import quoting
+from nazar_statusline.client import shells
 
 TIMEOUT_SECONDS = 5
 _TAG = "NAZAR_DOCTOR_TRIAL"
@@ -33,7 +33,7 @@ def run(command: str, payload: bytes, variables: dict[str, str]) -> Trial:
         started = time.perf_counter()
         try:
             exit_code = subprocess.run(
-                [*quoting.client_arguments(), command],
+                [*shells.arguments(), command],
                 input=payload,
                 stdout=output,
                 stderr=errors,

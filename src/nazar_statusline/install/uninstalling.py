@@ -1,46 +1,75 @@
 """The plan for `uninstall`."""
 
+import shlex
 from pathlib import Path
 from typing import Any
 
 from nazar_statusline.core.refusal import Refusal
-from nazar_statusline.install import chain as record
-from nazar_statusline.install import hooks, recognition, splice
+from nazar_statusline.install import chain, hooks, launcher, recognition, splice
 from nazar_statusline.install.chain import Record, Slot
 from nazar_statusline.install.installing import with_status_line
-from nazar_statusline.install.plan import Plan, undone
+from nazar_statusline.install.plan import Plan, without_our_edit
 from nazar_statusline.install.settings_file import Settings
+from nazar_statusline.render.previous import commands_of
 from nazar_statusline.store.home import Home
 
 
 def plan_uninstall(home: Home, config_dir: str, force: bool) -> Plan:
     settings = Settings.of(config_dir)
     slot = Slot.of(home, settings)
-    if not recognition.names(settings.command, slot.launcher.path):
-        return _without_our_line(home, settings, slot)
-    plan = Plan(settings, settings.data)
-    chain = slot.read()
-    if chain is None:
-        chain = record.from_backups(settings)
-        plan.warnings.append(f"the record {slot.record_path} is lost, so the backups say what was there before.")
-    wanted = _with_later_edits(chain, _backed_up(chain, plan, force), settings.document["statusLine"])
-    guard = hooks.Guard(home)
-    guarded = bool(guard.entries(settings.text))
+    is_ours = recognition.starts(settings.command, slot.launcher.path)
+    plan = _restore_previous(home, settings, slot, force) if is_ours else _without_our_line(home, settings, slot)
+    others = [other.settings_path for other in Slot.all_in(home) if other != slot and _is_in_use(other)]
+    for path in filter(None, others):
+        folder = Path(path).parent
+        plan.notes.append(
+            f"Still installed in {folder}: `nazar-statusline uninstall --config-dir {shlex.quote(str(folder))}`."
+        )
+    return plan
 
-    def do(text: str) -> str:
-        text = with_status_line(text, settings.command, chain.get("refreshInterval"))
-        return guard.added(text) if guarded else text
 
-    def undo(text: str) -> str:
+def _is_in_use(slot: Slot) -> bool:
+    try:
+        return bool(slot.settings_path) and recognition.starts(
+            Settings.read(Path(slot.settings_path or "")).command, slot.launcher.path
+        )
+    except (Refusal, OSError):
+        return False
+
+
+def _restore_previous(home: Home, settings: Settings, slot: Slot, force: bool) -> Plan:
+    plan, guard = Plan(settings, settings.data), hooks.Guard(home)
+    saved = slot.read()
+    if saved is None and slot.launcher.path.exists():
+        plan.warnings.append(f"the record {slot.record_path} is lost, so the command or a backup says what was there.")
+    record = chain.recovered(settings) if saved is None else saved
+    at_install = _backed_up(record, plan, force)
+    if (followed := chain.following_the_fallback(record, settings)) is not record:
+        record, at_install = followed, chain.displaced(followed)
+    wanted = _with_later_edits(record, at_install, settings.document["statusLine"])
+    is_guarded = bool(guard.entries(settings.text))
+
+    def add(text: str) -> str:
+        text = with_status_line(text, settings.command, record.get("refreshInterval"))
+        return guard.added(text) if is_guarded else text
+
+    def remove(text: str) -> str:
         return _restored(guard.removed(text), wanted)
 
     unguarded = (backup for backup in settings.backups() if not guard.entries(backup.text))
     originals = (backup for backup in unguarded if splice.same(backup.status_line, wanted))
-    plan.edit(undone(settings, do, undo, originals), back_up=False)
-    plan.remove(slot.launcher.path, slot.record_path)
+    plan.edit(without_our_edit(settings, add, remove, originals), back_up=False)
     plan.outcome = "Uninstalled. " + (
         "Your previous status line is back." if wanted else "There is no status line now."
     )
+    earlier = record.get("earlier")
+    if isinstance(earlier, list) and earlier:
+        kept = {key: value for key, value in record.items() if key not in ("previous", "backupPath")}
+        kept |= {"earlier": earlier[1:]} | ({} if earlier[0] is None else {"previous": earlier[0]})
+        plan.write(slot.record_path, chain.encode(kept), late=True)
+        _retire(plan, slot, kept)
+    else:
+        plan.remove(slot.launcher.path, slot.record_path)
     return plan
 
 
@@ -48,21 +77,33 @@ def _without_our_line(home: Home, settings: Settings, slot: Slot) -> Plan:
     plan = hooks.plan_uninstall(home, str(settings.path.parent))
     if plan.edits_settings:
         plan.notes.append(plan.outcome)
-    chain = slot.read()
+    record = slot.read()
     plan.outcome = f"Not installed in {settings.path}."
-    if chain and (not settings.status_line or splice.same(settings.status_line, record.displaced(chain))):
-        plan.remove(slot.launcher.path, slot.record_path)  # left by a command that was cut short
-    elif settings.command:  # that tool may chain to our launcher, so the launcher and its record stay
+    if record and (not settings.status_line or splice.same(settings.status_line, chain.displaced(record))):
+        if not record.get("earlier") or not settings.command:
+            plan.remove(slot.launcher.path, slot.record_path)  # left by a command that was cut short
+    elif settings.command:
+        if record and slot.launcher.path.exists():
+            plan.outcome = "Uninstalled, as far as our own files go."
+            _retire(plan, slot, record)
         plan.outcome += f" Another tool's statusLine is left alone: {settings.command}"
     return plan
 
 
-def _backed_up(chain: Record, plan: Plan, force: bool) -> dict[str, Any]:
+def _retire(plan: Plan, slot: Slot, record: Record) -> None:
+    plan.write(slot.launcher.path, launcher.retired(commands_of(record)), launcher.MODE, late=True)
+    plan.notes.append(
+        f"That status line may call {slot.launcher.path}, so this file stays. "
+        "It now only runs the line that you had before, and captures nothing."
+    )
+
+
+def _backed_up(record: Record, plan: Plan, force: bool) -> dict[str, Any]:
     """The status line at the time of installing, once the backup has confirmed the record."""
-    recorded = record.displaced(chain)
-    if not isinstance(chain.get("backupPath"), str):
+    recorded = chain.displaced(record)
+    if not isinstance(record.get("backupPath"), str):
         return recorded
-    path = Path(chain["backupPath"])
+    path = Path(record["backupPath"])
     try:
         backup = Settings.read(path)
         if backup.data is None:
@@ -78,13 +119,13 @@ def _backed_up(chain: Record, plan: Plan, force: bool) -> dict[str, Any]:
     return recorded
 
 
-def _with_later_edits(chain: Record, at_install: dict[str, Any], current: dict[str, Any]) -> dict[str, Any]:
+def _with_later_edits(record: Record, at_install: dict[str, Any], current: dict[str, Any]) -> dict[str, Any]:
     """The earlier status line, with what the user has since changed beside our command, such as `padding`."""
-    previous, base = chain.get("previous"), at_install.get("statusLine")
+    previous, base = record.get("previous"), at_install.get("statusLine")
     if not isinstance(previous, dict) or not isinstance(base, dict):
-        return record.displaced(chain)
+        return chain.displaced(record)
     ours = {"type", "command"}
-    if "refreshInterval" in chain and current.get("refreshInterval") == chain["refreshInterval"]:
+    if "refreshInterval" in record and current.get("refreshInterval") == record["refreshInterval"]:
         ours.add("refreshInterval")
     edited = {key for key in base.keys() | current.keys() if not splice.same(base.get(key), current.get(key))} - ours
     kept = {key: value for key, value in previous.items() if key not in edited}

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from nazar_statusline.core import values
-from nazar_statusline.line.themes import GLYPHS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nazar_statusline.core.figures import Figures
-    from nazar_statusline.options.model import Options
+    from nazar_statusline.line.facts import Facts
+    from nazar_statusline.line.layout import Entry, Layout
 
 
 class Scene:
-    __slots__ = ("figures", "glyphs", "options")
-
-    def __init__(self, figures: Figures, options: Options) -> None:
+    def __init__(self, figures: Figures, facts: Facts, layout: Layout) -> None:
         self.figures = figures
-        self.options = options
-        self.glyphs = GLYPHS[options.glyphs]
+        self.facts = facts
+        self.options = layout.options
+        self.glyphs = layout.glyphs
 
     def field(self, *path: str) -> object:
         return values.at(self.figures.reading.payload, *path)
@@ -30,17 +29,31 @@ class Scene:
 
 
 class Cell:
-    """One piece of a row, in its forms from the longest to the shortest."""
+    """One piece of a row, in its forms from the longest to the shortest.
 
-    __slots__ = ("form", "forms", "joins", "link", "priority", "role")
+    The row would rather lose a minor cell than shorten this one past the form `insists_on`. An entry's own label takes
+    the place of `label`.
+    """
 
-    def __init__(self, *forms: str, role: str = "plain", link: str | None = None, urgency: float = 0) -> None:
+    form = 0
+    entry: Entry | None = None
+    is_fill = False
+
+    def __init__(
+        self,
+        *forms: str,
+        role: str = "plain",
+        label: str = "",
+        link: str | None = None,
+        urgency: float = 0,
+        insists_on: int | None = None,
+    ) -> None:
         self.forms = forms
-        self.form = 0
         self.role = role
+        self.label = label
         self.link = link
         self.priority = urgency  # the segment's own priority is added to it
-        self.joins = False
+        self.insists_on = len(forms) - 1 if insists_on is None else insists_on
 
     @property
     def text(self) -> str:

@@ -3,45 +3,71 @@
 from __future__ import annotations
 
 from nazar_statusline.core.formats import PLACEHOLDER
-from nazar_statusline.line import registry
 from nazar_statusline.line.cell import Cell, Scene
 from nazar_statusline.line.fit import fit
 from nazar_statusline.line.painters import painter_for
-from nazar_statusline.line.presets import PRESETS
+from nazar_statusline.line.width import width
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from nazar_statusline.core.figures import Figures
-    from nazar_statusline.options.model import Options
+    from nazar_statusline.line.facts import Facts
+    from nazar_statusline.line.layout import Entry, Layout
+
+    Report = Callable[[str, Exception], None]
 
 _MISTAKE_PRIORITY = 85
 
 
-def draw(figures: Figures, options: Options, room: int | None, report: Callable[[str, Exception], None]) -> str:
+def draw(
+    figures: Figures, facts: Facts, layout: Layout, room: int | None, report: Report, shares_last_row: bool = False
+) -> str:
     """The rows, each within `room` cells. A segment that fails is reported and left out."""
-    scene = Scene(figures, options)
-    layout, separator = PRESETS[options.preset]
-    separator = separator.replace("·", scene.glyphs["dot"])
-    painter = painter_for(options, separator if options.separator is None else options.separator)
-    rows = [[cell for entry in row for cell in _cells(entry, scene, report)] for row in options.rows or layout]
-    if options.has_mistake:
+    scene, painter = Scene(figures, facts, layout), painter_for(layout)
+    rows = [_row(entries, scene, report) for entries in layout.rows]
+    if layout.options.has_mistake:
         rows[-1].append(Cell("!options: run doctor", "!options", role="warning", urgency=_MISTAKE_PRIORITY))
-    if room is not None:
-        rows = [fit(row, room, painter.measure) for row in rows]
-    return "\n".join(painter.paint(row) for row in rows if row) or PLACEHOLDER
+    rows = [row for row in rows if not all(cell.is_fill for cell in row)]
+    painted = []
+    for row in rows:
+        is_shared = shares_last_row and row is rows[-1]
+        if room is not None:
+            row = fit(row, room // 2 if is_shared else room, painter.measure)
+        painted.append(painter.paint(row, None if is_shared else room))
+    return "\n".join(filter(None, painted)) or PLACEHOLDER
 
 
-def _cells(entry: str, scene: Scene, report: Callable[[str, Exception], None]) -> list[Cell]:
-    name, _, argument = entry.partition(":")
-    try:
-        segment = registry.find(name)
-        cells = list(segment.draw(scene, argument))
-    except Exception as error:
-        report(f"segment {name}", error)
-        return []
-    for cell in cells:
-        cell.priority += segment.priority
-        cell.joins = segment.joins
+def _row(entries: list[Entry], scene: Scene, report: Report) -> list[Cell]:
+    cells = []
+    for entry in entries:
+        try:
+            drawn = list(entry.segment.draw(scene, entry))
+        except Exception as error:
+            report(f"segment {entry.name}", error)
+            continue
+        for cell in drawn:
+            _apply(entry, cell, scene, is_first=cell is drawn[0], is_alone=len(drawn) == 1)
+        cells += drawn
     return cells
+
+
+def _apply(entry: Entry, cell: Cell, scene: Scene, is_first: bool, is_alone: bool) -> None:
+    cell.entry = entry
+    cell.priority += entry.segment.priority if entry.priority is None else entry.priority
+    label = cell.label
+    if entry.label is not None and is_alone:
+        label = entry.label
+    elif entry.label and is_first:  # each of several keeps the label that tells it from the others
+        label = f"{entry.label} {label}".rstrip()
+    if label:
+        cell.forms = tuple(f"{label} {form}" for form in cell.forms)
+    if entry.max_width and any(width(form) > entry.max_width for form in cell.forms):
+        from nazar_statusline.line.escapes import cut
+
+        fitting = tuple(form for form in cell.forms if width(form) <= entry.max_width)
+        is_figure = entry.segment.words  # a shorter form of a figure says more than a figure cut in two
+        shortened = tuple(cut(form, entry.max_width, scene.glyphs["ellipsis"]) for form in cell.forms)
+        cell.forms = fitting if fitting and is_figure else shortened
+        cell.insists_on = min(cell.insists_on, len(cell.forms) - 1)

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from nazar_statusline.line.cell import Cell
 
 _CLIENT_MARGIN = 4
+_EXTRA, _MINOR = 10, 50  # priorities below these
 
 
 def usable_width(columns: int, padding: int = 0) -> int:
@@ -16,17 +17,31 @@ def usable_width(columns: int, padding: int = 0) -> int:
 
 
 def fit(cells: list[Cell], room: int, measure: Callable[[list[Cell]], int]) -> list[Cell]:
-    if measure(cells) <= room:
-        return cells
-    for cell in cells:
+    """Extras go first. Then cells shorten and minor ones go. Only then do the rest give up what they insist on."""
+    kept = _without_least(cells, room, measure, below=_EXTRA)
+    if measure(kept) <= room:
+        return kept
+    for cell in kept:
         cell.form = len(cell.forms) - 1
     # A cell too wide for a row of its own must not push the others out first.
-    kept = [cell for cell in cells if measure([cell]) <= room]
-    by_priority = sorted(kept, key=lambda cell: -cell.priority)
-    while kept and measure(kept) > room:
-        kept.remove(by_priority.pop())
-    for cell in by_priority:  # the room that is left goes to the most important
+    kept = [cell for cell in kept if measure([cell]) <= room]
+    for cell in kept:
+        cell.form = cell.insists_on
+    kept = _without_least(kept, room, measure, below=_MINOR)
+    if measure(kept) > room:
+        for cell in kept:
+            cell.form = len(cell.forms) - 1
+        kept = _without_least(kept, room, measure, below=float("inf"))
+    for cell in sorted(kept, key=lambda cell: -cell.priority):  # the room that is left goes to the most important
         shortest, cell.form = cell.form, 0
         while cell.form < shortest and measure(kept) > room:
             cell.form += 1
+    return kept
+
+
+def _without_least(cells: list[Cell], room: int, measure: Callable[[list[Cell]], int], below: float) -> list[Cell]:
+    kept = list(cells)
+    droppable = sorted((cell for cell in cells if cell.priority < below), key=lambda cell: -cell.priority)
+    while droppable and measure(kept) > room:
+        kept.remove(droppable.pop())
     return kept

@@ -2,61 +2,124 @@
 
 from __future__ import annotations
 
-from nazar_statusline.line.themes import GLYPHS, THEMES
+from nazar_statusline.line import colours
+from nazar_statusline.line.themes import EMPHASIS, ROLES, THEMES
 from nazar_statusline.line.width import width
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nazar_statusline.line.cell import Cell
-    from nazar_statusline.options.model import Options
+    from nazar_statusline.line.layout import Layout
 
 _RESET = "\x1b[0m"
+_WARNING_BANDS = ("notice", "warning", "critical")
+_WHITE, _GREY = 231, 238
 
 
 class Painter:
     """Coloured text between separators."""
 
-    def __init__(self, options: Options, separator: str) -> None:
-        self.colours = THEMES[options.theme] if options.color else {}
-        self.glyphs = GLYPHS[options.glyphs]
-        self.separator = separator
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.options = options = layout.options
+        self.theme = dict(zip(ROLES, THEMES[options.theme], strict=True))
+        self.theme["highlight"] = self.theme["notice"]  # the same colour, but no warning
 
     def measure(self, cells: list[Cell]) -> int:
+        groups = _groups(cells)
+        return sum(map(self._measure_group, groups)) + max(0, len(groups) - 1) if any(groups) else 0
+
+    def paint(self, cells: list[Cell], room: int | None) -> str:
+        """Each `fill` takes its share of the spare room. With no known width it is a plain separator."""
+        groups = _groups(cells)
+        if room is None or len(groups) == 1:
+            return self._paint_group([cell for group in groups for cell in group])
+        spare, extra = divmod(max(0, room - self.measure(cells)), len(groups) - 1)
+        # The client trims a row, unless something stands before its spaces.
+        row = self._paint_group(groups[0]) or (_RESET if self.options.color else "")
+        for index, group in enumerate(groups[1:]):
+            row += " " * (1 + spare + (index < extra)) + self._paint_group(group)
+        return row
+
+    def _measure_group(self, cells: list[Cell]) -> int:
         return sum(width(self._gap(cells, index)) + width(cell.text) for index, cell in enumerate(cells))
 
-    def paint(self, cells: list[Cell]) -> str:
-        return "".join(self._gap(cells, index) + self._coloured(cell) for index, cell in enumerate(cells))
+    def _paint_group(self, cells: list[Cell]) -> str:
+        return "".join(self._gap(cells, index) + self._styled(cell) for index, cell in enumerate(cells))
 
     def _gap(self, cells: list[Cell], index: int) -> str:
         if index == 0:
             return ""
-        return " " if cells[index - 1].joins and cells[index].joins else self.separator
+        return " " if _is_joined(cells, index) else self.layout.separator
 
-    def _coloured(self, cell: Cell) -> str:
-        colour = self.colours.get(cell.role)
-        return f"\x1b[{colour}m{self._linked(cell)}{_RESET}" if colour else self._linked(cell)
+    def _styled(self, cell: Cell) -> str:
+        if not self.options.color:
+            return cell.text
+        entry, colour = cell.entry, self.theme.get(cell.role)
+        codes = [EMPHASIS.get((self.options.theme, cell.role)), "1" if entry and entry.bold else None]
+        if entry and entry.color is not None and cell.role not in _WARNING_BANDS:
+            colour, codes[0] = entry.color, "2" if cell.role == "dim" else None
+        codes += [self._code(colour), self._code(entry.background if entry else None, is_background=True)]
+        style = ";".join(filter(None, codes))
+        return f"\x1b[{style}m{_linked(cell)}{_RESET}" if style else _linked(cell)
 
-    def _linked(self, cell: Cell) -> str:
-        return f"\x1b]8;;{cell.link}\a{cell.text}\x1b]8;;\a" if cell.link and self.colours else cell.text
+    def _code(self, colour: colours.Colour | None, is_background: bool = False) -> str | None:
+        return None if colour is None else colours.code(colour, self.options.colours_available, is_background)
 
 
 class PowerlinePainter(Painter):
     """Blocks of colour that point into each other."""
 
-    def measure(self, cells: list[Cell]) -> int:
+    def _measure_group(self, cells: list[Cell]) -> int:
         return sum(width(cell.text) + 3 for cell in cells)
 
-    def paint(self, cells: list[Cell]) -> str:
-        backgrounds = [self.colours[cell.role] for cell in cells]
-        row = ""
+    def _paint_group(self, cells: list[Cell]) -> str:
+        backgrounds = [self._background(cell) for cell in cells]
+        row, glyphs = "", self.layout.glyphs
         for cell, background, following in zip(cells, backgrounds, [*backgrounds[1:], None], strict=False):
-            row += f"\x1b[38;5;231;48;5;{background}m {self._linked(cell)} "
+            entry = cell.entry
+            ink = entry.color if entry and entry.color is not None and cell.role not in _WARNING_BANDS else _WHITE
+            style = f"\x1b[{self._code(ink)};{self._code(background, is_background=True)}m"
+            text = _linked(cell).replace(_RESET, _RESET + style)
+            row += f"{style} \x1b[1m{text}\x1b[22m " if entry and entry.bold else f"{style} {text} "
             if following == background:
-                row += self.glyphs["thin_arrow"]
+                row += glyphs["thin_arrow"]
             else:
-                row += f"\x1b[38;5;{background};{f'48;5;{following}' if following else 49}m{self.glyphs['arrow']}"
+                row += (
+                    f"\x1b[{self._code(background)};{self._code(following, is_background=True) or 49}m{glyphs['arrow']}"
+                )
         return row and row + _RESET
 
+    def _background(self, cell: Cell) -> colours.Colour:
+        if cell.entry and cell.entry.background is not None and cell.role not in _WARNING_BANDS:
+            return cell.entry.background
+        return self.theme.get(cell.role) or _GREY
 
-def painter_for(options: Options, separator: str) -> Painter:
-    return (PowerlinePainter if options.theme == "powerline" and options.color else Painter)(options, separator)
+
+def painter_for(layout: Layout) -> Painter:
+    return (PowerlinePainter if layout.options.theme == "powerline" and layout.options.color else Painter)(layout)
+
+
+def _groups(cells: list[Cell]) -> list[list[Cell]]:
+    """The cells between fills. Only the first group may be empty, which aligns the rest to the right."""
+    groups: list[list[Cell]] = [[]]
+    for cell in cells:
+        if cell.is_fill:
+            groups.append([])
+        else:
+            groups[-1].append(cell)
+    return [groups[0], *filter(None, groups[1:])]
+
+
+def _is_joined(cells: list[Cell], index: int) -> bool:
+    """`join` ties an entry to the one before it, or at the start of a row to the one after."""
+    before, entry = cells[index - 1].entry, cells[index].entry
+    if before is None or entry is None:
+        return False
+    if entry.join is not None:
+        return entry.join
+    return bool(index == 1 and before.join) or (before.segment.joins and entry.segment.joins)
+
+
+def _linked(cell: Cell) -> str:
+    return f"\x1b]8;;{cell.link}\a{cell.text}\x1b]8;;\a" if cell.link else cell.text

@@ -1,12 +1,35 @@
 """The ready-made layouts: rows of segments, and what goes between them."""
 
-PRESETS = {
-    "context": ([["model", "context", "delta", "trend", "forecast", "quota"]], " | "),
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nazar_statusline.line.layout import Written
+
+PRESETS: dict[str, tuple[list[list[Written]], str]] = {
+    "context": ([["model", "context", "delta", "cause", "trend", "forecast", "quota"]], " | "),
     "minimal": ([["model", "effort", "quota:plain"]], " · "),
     "full": (
         [
             ["folder", "branch", "pr", "model", "effort", "cost"],
-            ["context:bar", "delta", "trend", "forecast:always", "cache", "quota:countdown pace"],
+            ["context:bar", "delta", "cause", "trend", "forecast:always", "cache", "quota:countdown pace"],
+        ],
+        " | ",
+    ),
+    "dev": (
+        [
+            [
+                {"segment": "path", "color": "blue", "bold": True},
+                {"segment": "branch", "color": "magenta", "max_width": 32},
+                {"segment": "git", "join": True},
+                "changes",
+                "pr",
+                "fill",
+                {"segment": "model", "bold": True},
+                {"segment": "effort", "join": True},
+                "cost",
+            ],
+            [{"segment": "context:bar", "label": "ctx"}, "delta", "cause", "forecast", "fill", "quota"],
         ],
         " | ",
     ),

@@ -7,12 +7,13 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
     from nazar_statusline.line.cell import Cell, Scene
+    from nazar_statusline.line.layout import Entry
 
     Cells = Iterator[Cell]
-    Draw = Callable[[Scene, str], Cells]
+    Draw = Callable[[Scene, Entry], Cells]
 
 # Imported in this order until a name is found, so the default line never loads the last ones.
-_MODULES = ("context", "allowance", "modes", "place", "details", "custom")
+_MODULES = ("context", "allowance", "modes", "place", "details", "version_control", "custom", "work")
 _SEGMENTS: dict[str, Segment] = {}
 
 
@@ -28,6 +29,7 @@ class Segment:
         joins: bool = False,
         words: tuple[str, ...] = (),
         placeholder: str | None = None,
+        needs: str | None = None,
     ) -> None:
         self.name = name
         self.description = description
@@ -36,6 +38,7 @@ class Segment:
         self.joins = joins  # two such segments in a row are parted by a space, not by the separator
         self.words = words
         self.placeholder = placeholder
+        self.needs = needs  # what has to be gathered for it: see `render.gathering`
 
     @property
     def arguments(self) -> str:

@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
-BANDS = ("calm", "notice", "warning", "critical")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nazar_statusline.line.colours import Colour
 
-# SGR parameters for each role. The default keeps to the terminal's own palette where that has the colour.
-_DEFAULT = {"calm": "32", "notice": "33", "warning": "38;5;208", "critical": "31", "accent": "36", "dim": "2"}
+ROLES = ("calm", "notice", "warning", "critical", "accent", "dim")
 
-
-def _palette(template: str, *colours: int) -> dict[str, str]:
-    return {role: template.format(colour) for role, colour in zip(_DEFAULT, colours, strict=True)}
-
-
-THEMES = {
-    "default": _DEFAULT,
-    "dark": _palette("38;5;{}", 114, 221, 215, 203, 117, 246),
-    "light": _palette("38;5;{}", 28, 94, 166, 160, 25, 242),
-    # Blue to orange, and the top bands differ by weight and inversion as well as by hue.
-    "colorblind": _palette("38;5;{}", 32, 136, 166, 166, 67, 244)
-    | {"warning": "1;38;5;166", "critical": "1;7;38;5;166"},
-    "powerline": _palette("{}", 22, 94, 130, 124, 24, 240) | {"plain": "238"},  # backgrounds, under white text
+# A colour for each role. The default keeps to the terminal's own palette where that has the colour, and dims by itself.
+THEMES: dict[str, tuple[Colour | None, ...]] = {
+    "default": ("green", "yellow", 208, "red", "cyan", None),
+    "dark": (114, 221, 215, 203, 117, 246),
+    "light": (28, 94, 166, 160, 25, 242),
+    "colorblind": (32, 136, 166, 166, 67, 244),
+    "powerline": (22, 94, 130, 124, 24, 240),  # backgrounds, under white text
+    "catppuccin": ("#a6e3a1", "#f9e2af", "#fab387", "#f38ba8", "#89b4fa", "#7f849c"),
+    "dracula": ("#50fa7b", "#f1fa8c", "#ffb86c", "#ff5555", "#bd93f9", "#6272a4"),
+    "gruvbox": ("#b8bb26", "#fabd2f", "#fe8019", "#fb4934", "#83a598", "#928374"),
+    "nord": ("#a3be8c", "#ebcb8b", "#d08770", "#bf616a", "#88c0d0", "#616e88"),
+    "solarized": ("#859900", "#b58900", "#cb4b16", "#dc322f", "#268bd2", "#657b83"),
+    "tokyonight": ("#9ece6a", "#e0af68", "#ff9e64", "#f7768e", "#7aa2f7", "#565f89"),
 }
+# There the top bands differ by weight and inversion as well as by hue.
+EMPHASIS = {("colorblind", "warning"): "1", ("colorblind", "critical"): "1;7", ("default", "dim"): "2"}
 
 GLYPHS = {
     "unicode": {
@@ -35,6 +38,9 @@ GLYPHS = {
         "arrow": "\ue0b0",
         "thin_arrow": "\ue0b1",
         "dot": "·",
+        "ahead": "↑",
+        "behind": "↓",
+        "ellipsis": "…",
     },
     "ascii": {
         "up": "^",
@@ -48,18 +54,11 @@ GLYPHS = {
         "arrow": ">",
         "thin_arrow": "|",
         "dot": "-",
+        "ahead": "^",
+        "behind": "v",
+        "ellipsis": "~",
     },
 }
-
-
-def band(percent: float | None, tokens: int | None = None, thresholds: list[float] | None = None) -> str:
-    """The role for a fill. A threshold above 100 is in tokens."""
-    role = BANDS[0]
-    for name, threshold in zip(BANDS[1:], thresholds or [50, 70, 90], strict=True):
-        value = tokens if threshold > 100 else percent
-        if value is not None and round(value, 6) >= threshold:
-            role = name
-    return role
 
 
 def bar(percent: float, cells: int, glyphs: dict[str, str]) -> str:

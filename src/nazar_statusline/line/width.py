@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-_OWN_GLYPHS = frozenset("▲▼⟲▁▂▃▄▅▆▇█░✓✗·\ue0b0\ue0b1")
+_OWN_GLYPHS = frozenset("▲▼⟲▁▂▃▄▅▆▇█░✓✗·↑↓…\ue0b0\ue0b1")
 _EMOJI_PRESENTATION = "\ufe0f"  # widens the character before it
 # Flag letters, and symbols that became wide after the Unicode version of Python 3.11.
 _WIDE_RANGES = ((0x1F1E6, 0x1F1FF), (0x2630, 0x2637), (0x268A, 0x268F), (0x4DC0, 0x4DFF), (0x1D300, 0x1D376))
 
 
 def width(text: str) -> int:
+    if "\x1b" in text:
+        from nazar_statusline.line.escapes import visible
+
+        text = visible(text)
     if text.isascii():
         return len(text)
     return sum(1 if char < "\x80" or char in _OWN_GLYPHS else _cells(char) for char in text)

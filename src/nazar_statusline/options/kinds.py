@@ -8,8 +8,11 @@ import string
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from nazar_statusline.core import guard
+from nazar_statusline.core.turns import MOST_POINTS
 from nazar_statusline.core.values import MOST_TOKENS, clean, number
-from nazar_statusline.line import registry
+from nazar_statusline.line.presets import PRESETS
+from nazar_statusline.line.themes import GLYPHS, THEMES
 
 _TOKENS_PATTERN = r"^[0-9]{1,9}((\.[0-9]{1,9})?[kKmM])?$"
 _PERCENT_PATTERN = r"^[0-9]{1,3}(\.[0-9]{1,9})?%$"
@@ -24,11 +27,11 @@ class Kind:
 
 
 def suggestion(word: object, valid: Iterable[str]) -> str:
-    close = difflib.get_close_matches(str(word), list(valid), n=1)
+    close = difflib.get_close_matches(str(word)[:80], list(valid), n=1)
     return f" (did you mean {close[0]}?)" if close else ""
 
 
-def _accepting(test: Callable[[object], bool], expected: str, schema: dict[str, object]) -> Kind:
+def accepting(test: Callable[[object], bool], expected: str, schema: dict[str, object]) -> Kind:
     def convert(value: object) -> object:
         if not test(value):
             raise ValueError(f"{value!r} is not {expected}")
@@ -39,23 +42,38 @@ def _accepting(test: Callable[[object], bool], expected: str, schema: dict[str, 
 
 def choice(names: Iterable[str]) -> Kind:
     valid = list(names)
-    return _accepting(lambda value: value in valid, "one of " + ", ".join(valid), {"enum": valid})
+    return accepting(lambda value: value in valid, "one of " + ", ".join(valid), {"enum": valid})
 
 
 def integer(highest: int) -> Kind:
-    return _accepting(
+    return accepting(
         lambda value: isinstance(value, int) and number(value, highest) is not None,
         f"a whole number from 0 to {highest}",
         {"type": "integer", "minimum": 0, "maximum": highest},
     )
 
 
-FLAG = _accepting(lambda value: isinstance(value, bool), "true or false", {"type": "boolean"})
-SHORT_TEXT = _accepting(
-    lambda value: isinstance(value, str) and len(value) <= 16 and clean(value) == value,
-    "a text of up to 16 printable characters",
-    {"type": "string", "maxLength": 16},
-)
+FLAG = accepting(lambda value: isinstance(value, bool), "true or false", {"type": "boolean"})
+PRESET, THEME, GLYPH_SET = choice(PRESETS), choice(THEMES), choice(GLYPHS)
+TREND_WIDTH = integer(MOST_POINTS)
+VERSION = Kind(integer(1).convert, {"const": 1})
+
+
+def short_text(most: int) -> Kind:
+    return accepting(
+        lambda value: isinstance(value, str) and len(value) <= most and clean(value) == value,
+        f"a text of up to {most} printable characters",
+        {"type": "string", "maxLength": most},
+    )
+
+
+def _account_names(value: object) -> object:
+    if not isinstance(value, dict) or not all(folder.startswith(("~", "/")) or folder[1:2] == ":" for folder in value):
+        raise ValueError(f'{value!r} is not a table of whole paths and names, such as {{ "~/.claude-work" = "work" }}')
+    return {folder: short_text(40).convert(name) for folder, name in value.items()}
+
+
+ACCOUNT_NAMES = Kind(_account_names, {"type": "object", "additionalProperties": short_text(40).schema})
 
 
 def _tokens(value: object) -> int:
@@ -109,27 +127,9 @@ def sentence(placeholders: tuple[str, ...]) -> Kind:
         return all(name in placeholders and not spec and not conversion for _, name, spec, conversion in fields)
 
     expected = "a sentence that uses no other placeholders than " + ", ".join(f"{{{name}}}" for name in placeholders)
-    return _accepting(is_sentence, expected, {"type": "string", "minLength": 1, "maxLength": 1000})
+    return accepting(is_sentence, expected, {"type": "string", "minLength": 1, "maxLength": 1000})
 
 
-def segment_entry() -> Kind:
-    segments = {segment.name: segment for segment in registry.everything()}
-
-    def convert(value: object) -> object:
-        name, _, argument = str(value).partition(":")
-        if not isinstance(value, str) or name not in segments:
-            raise ValueError(f"{value!r} is no segment{suggestion(name, segments)}; there are {', '.join(segments)}")
-        segment = segments[name]
-        if segment.placeholder and not argument.strip():
-            raise ValueError(f'{value!r} needs more, such as "{name}:{segment.placeholder}"')
-        if not segment.placeholder and not set(argument.split()) <= set(segment.words):
-            raise ValueError(f"{value!r}: after the colon {name} takes {', '.join(segment.words) or 'nothing'}")
-        return value.rstrip()
-
-    def pattern(segment: registry.Segment) -> str:
-        if segment.placeholder:
-            return f"{segment.name}:.+"
-        return f"{segment.name}(:( *({'|'.join(segment.words)}))+)?" if segment.words else segment.name
-
-    patterns = "|".join(map(pattern, segments.values()))
-    return Kind(convert, {"type": "string", "pattern": f"^({patterns})$", "examples": list(segments)})
+THRESHOLDS = list_of(THRESHOLD, 3, 3, '[50, 70, "300k"]')
+SHARES = list_of(PERCENT, 0, 10, "[75, 90]")
+CONTEXT_SENTENCE, QUOTA_SENTENCE = sentence(guard.CONTEXT_PLACEHOLDERS), sentence(guard.QUOTA_PLACEHOLDERS)

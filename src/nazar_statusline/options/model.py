@@ -1,33 +1,71 @@
-"""The user's options, with their defaults. `options.spec` describes and checks each one."""
+"""Every option, once: its type, its check, its description and its default.
+
+A render never evaluates an annotation, so it pays only for the defaults. `options.spec` reads the rest, for the
+checks, `config show`, the docs and the JSON Schema.
+"""
 
 from __future__ import annotations
 
+from nazar_statusline.core.bands import USUAL_THRESHOLDS
+from nazar_statusline.core.policy import USUAL_RESERVE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Annotated
+
+    from nazar_statusline.line.layout import Written
+    from nazar_statusline.options import entries, kinds
+
 SHOW_MODES = ("previous", "above", "before", "own", "none")
+TABLES = ("guard",)  # the attribute `guard_quota` is the key `quota` in the table `guard`
 
 
 class Options:
-    show = "previous"
-    preset = "context"
-    rows: list[list[str]] | None = None
-    separator: str | None = None
-    theme = "default"
-    glyphs = "unicode"
-    color = True
-    thresholds: list[float] = [50, 70, 90]  # percent up to 100, tokens above
-    spark_width = 8
-    compact_min = 5000
-    window: int | None = None
-    reserve = 33_000
-    fresh_seconds = 120
-    history_days = 90
-    guard_context: list[float] = [75, 90]
-    guard_quota: list[float] = [90]
-    guard_context_message = (
+    show: Annotated[str, kinds.choice(SHOW_MODES), "Whose line appears"] = "previous"
+    preset: Annotated[str, kinds.PRESET, "A ready-made layout"] = "context"
+    rows: Annotated[list[list[Written]] | None, entries.ROWS, "Rows of segments, in place of the preset's"] = None
+    separator: Annotated[str | None, kinds.short_text(16), "What goes between segments, in place of the preset's"] = (
+        None
+    )
+    theme: Annotated[str, kinds.THEME, "The colours"] = "default"
+    glyphs: Annotated[str, kinds.GLYPH_SET, "The characters for arrows, bars and the trend"] = "unicode"
+    color: Annotated[bool, kinds.FLAG, "Whether to use colours and links"] = True
+    thresholds: Annotated[
+        list[float], kinds.THRESHOLDS, "Where the fill turns yellow, orange and red, each in percent or tokens"
+    ] = USUAL_THRESHOLDS
+    spark_width: Annotated[int, kinds.TREND_WIDTH, "Turns in the trend; 0 hides it"] = 8
+    compact_min: Annotated[
+        int, kinds.TOKENS, "The smallest drop taken for a compaction when there is no transcript"
+    ] = 5000
+    window: Annotated[int | None, kinds.TOKENS, "The context window, in place of the one found"] = None
+    reserve: Annotated[int, kinds.TOKENS, "How far below the window the client compacts"] = USUAL_RESERVE
+    fresh_seconds: Annotated[int, kinds.integer(1_000_000_000), "How long a capture counts as fresh"] = 120
+    history_days: Annotated[int, kinds.integer(3650), "Days of history to keep; 0 records none"] = 90
+    accounts: Annotated[dict[str, str], kinds.ACCOUNT_NAMES, "A name for each config dir"] = {}
+    alerts: Annotated[bool, kinds.FLAG, "Whether the plugin notifies you as a quota runs short, and when it resets"] = (
+        False
+    )
+    guard_context: Annotated[list[float], kinds.SHARES, "Shares of the way to compaction at which the guard speaks"] = [
+        75,
+        90,
+    ]
+    guard_quota: Annotated[list[float], kinds.SHARES, "Quota percentages at which the guard speaks"] = [90]
+    guard_context_message: Annotated[str, kinds.CONTEXT_SENTENCE, "What the guard says about context"] = (
         "Context is {share}% of the way to auto-compaction: {tokens} of {window} tokens are in use, about {left} left."
     )
-    guard_quota_message = "The {name} quota is {percent}% used and resets in {reset}."
-    version = 1
+    guard_quota_message: Annotated[str, kinds.QUOTA_SENTENCE, "What the guard says about quota"] = (
+        "The {name} quota is {percent}% used and resets in {reset}."
+    )
+    version: Annotated[int, kinds.VERSION, "The version of this file's format"] = 1
+
+    # These are found out, and cannot be set in the file.
     has_mistake = False
+    is_history_in_doubt = False  # the mistake may hide a `history_days = 0`
+    colours_available = 256
 
     def __init__(self, values: dict[str, object] | None = None) -> None:
-        self.__dict__.update(values or {})
+        vars(self).update(values or {})
+
+    @property
+    def keeps_history(self) -> bool:
+        return self.history_days > 0 and not self.is_history_in_doubt

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from nazar_statusline.core.values import clean
 from nazar_statusline.options import spec
 
+_MOST_MISTAKES, _MOST_DOTS, _LONGEST_REASON = 10, 100, 600
+
 
 @dataclass(frozen=True)
 class Mistake:
@@ -25,19 +27,37 @@ def parse(source: bytes) -> tuple[dict[str, object], list[Mistake]]:
     """The valid values by their attribute of `Options`, and what is wrong with the rest."""
     try:
         text = source.decode("utf-8-sig")
+        _check_depth(text)
         document = tomllib.loads(text)
     except UnicodeDecodeError:
         return {}, [Mistake("not UTF-8 text (UTF-16, perhaps); save it as UTF-8")]
     except (ValueError, RecursionError) as error:
-        return {}, [Mistake(f"not valid TOML: {error}{_quoted_line(str(error), text)}")]
-    values, mistakes = {}, []
+        return {}, [Mistake(f"not valid TOML: {str(error)[:_LONGEST_REASON]}{_quoted_line(str(error), text)}")]
+    values: dict[str, object] = {}
+    mistakes: list[Mistake] = []
     for key, value in _flattened(document):
+        if len(mistakes) >= _MOST_MISTAKES and key not in spec.OPTIONS:
+            continue
         try:
             option = spec.find(key)
             values[option.attribute] = option.kind.convert(value)
-        except ValueError as error:
-            mistakes.append(Mistake(str(error), key, _line_of(key, text)))
+        except (ValueError, RecursionError) as error:
+            mistakes.append(Mistake(str(error)[:_LONGEST_REASON], key[:80], _line_of(key, text)))
     return values, mistakes
+
+
+def may_hide_history_days(source: bytes, values: dict[str, object], mistakes: list[Mistake]) -> bool:
+    """Whether the user may have turned the history off in the part that could not be read."""
+    lines = source.replace(b"\0", b"").lower().splitlines()
+    is_mentioned = any(re.search(rb"hist|days", line.partition(b"#")[0]) for line in lines)
+    return bool(mistakes) and "history_days" not in values and is_mentioned
+
+
+def _check_depth(text: str) -> None:
+    """The parser's time and memory grow with the square of a dotted key's length."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.count(".") > _MOST_DOTS and not line.lstrip().startswith("#"):
+            raise ValueError(f"more than {_MOST_DOTS} dots (at line {number})")
 
 
 def _quoted_line(message: str, text: str) -> str:

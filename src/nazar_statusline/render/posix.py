@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 
-from nazar_statusline.system import files
 from nazar_statusline.system.calls import os
 
 assert sys.platform != "win32"
@@ -16,7 +15,6 @@ else:
     import _signal as signal  # `signal` would import `enum`
 
 _CHUNK = 64 * 1024
-_COERCED_LOCALES = (b"C.UTF-8", b"C.utf8", b"UTF-8")
 
 
 def read_within(seconds: float) -> bytes:
@@ -44,56 +42,18 @@ def _read_now() -> bytes | None:
         os.set_blocking(0, blocking)
 
 
-def hand_over(command: str, payload: bytes, marker: str) -> None:
+def hand_over(command: str, payload: bytes, variables: dict[str, str]) -> None:
     """Replace this process with the command, as the client would have started it. Returns only by raising."""
-    descriptor = _holding(payload)
+    from nazar_statusline.system import pipes
+
+    descriptor = pipes.holding(payload)
     if descriptor != 0:
         os.dup2(descriptor, 0)
         os.close(descriptor)
     os.set_inheritable(0, True)
-    environment = _environment_before_python() | {marker.encode(): b"1"}
+    environment = pipes.environment_before_python() | {
+        name.encode(): value.encode() for name, value in variables.items()
+    }
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
     os.execve("/bin/sh", ["/bin/sh", "-c", command], environment)
-
-
-def _holding(payload: bytes) -> int:
-    """A descriptor that gives these bytes and then ends, with no process to feed it."""
-    reader, writer = os.pipe()
-    os.set_blocking(writer, False)
-    try:
-        files.write_all(writer, payload)
-        return reader
-    except BlockingIOError:
-        os.close(reader)
-    finally:
-        os.close(writer)
-    spool = _nameless_file()
-    files.write_all(spool, payload)
-    os.lseek(spool, 0, 0)
-    return spool
-
-
-def _nameless_file() -> int:
-    if sys.platform == "linux" and hasattr(os, "memfd_create"):  # it works on a full disk
-        return os.memfd_create("payload")
-    import tempfile
-
-    with tempfile.TemporaryFile() as spool:
-        return os.dup(spool.fileno())
-
-
-def _environment_before_python() -> dict[bytes, bytes]:
-    """Under the C locale Python sets LC_CTYPE for itself. Undo that."""
-    environment: dict[bytes, bytes] = dict(getattr(os, "environb", None) or os.environ)  # type: ignore[arg-type]
-    if environment.get(b"LC_CTYPE") not in _COERCED_LOCALES:
-        return environment
-    try:
-        with open("/proc/self/environ", "rb") as initial:
-            _, was_set, rest = (b"\0" + initial.read()).partition(b"\0LC_CTYPE=")
-    except OSError:  # not Linux: the C locale also turns on UTF-8 mode, which is the only trace left
-        if sys.flags.utf8_mode:
-            del environment[b"LC_CTYPE"]
-        return environment
-    del environment[b"LC_CTYPE"]
-    return environment | {b"LC_CTYPE": rest.partition(b"\0")[0]} if was_set else environment

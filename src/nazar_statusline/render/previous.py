@@ -4,32 +4,56 @@ from __future__ import annotations
 
 from nazar_statusline.client import profile
 from nazar_statusline.core.values import at, string
-from nazar_statusline.store.home import Home
 from nazar_statusline.system import files, paths
 from nazar_statusline.system.calls import getenv
 
-LOOP_MARKER = "NAZAR_CHAINED"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nazar_statusline.store.home import Home
+
+# How many times this payload has been handed over already.
+LOOP_MARKER, NO_FURTHER = "NAZAR_CHAINED", "99"
 
 
-def previous_command(home: Home, record_path: str | None) -> str | None:
-    """`CCT_WRAP`, else the record's. A launcher names its record; the bare command has to look for it."""
-    return _command(getenv("CCT_WRAP")) or command_of(files.read_object(record_path) if record_path else _record(home))
+def depth() -> int:
+    marker = getenv(LOOP_MARKER) or "0"
+    return int(marker) if marker.isascii() and marker.isdecimal() and len(marker) < 3 else int(NO_FURTHER)
 
 
-def command_of(record: object) -> str | None:
-    return _command(string(at(record, "previous", "command")))
+def previous_command(home: Home, record_path: str | None, spare: str | None) -> str | None:
+    """`CCT_WRAP`, else the record's, else the launcher's copy. The bare command has to look for its record."""
+    if not depth() and (chosen := _command(getenv("CCT_WRAP"))):
+        return chosen
+    record = files.read_versioned(record_path) if record_path else _record(home)
+    if record is None:
+        return None if depth() else _command(spare)
+    commands = commands_of(record)
+    return commands[depth()] if depth() < len(commands) else None
+
+
+def commands_of(record: object) -> list[str | None]:
+    """The previous command. If that is a tool which wrapped us and calls us in turn, then the one before it."""
+    earlier = at(record, "earlier")
+    return [command_in(line) for line in (at(record, "previous"), *(earlier if isinstance(earlier, list) else ()))]
+
+
+def command_in(status_line: object) -> str | None:
+    """The client runs no other type, so neither do we."""
+    return _command(string(at(status_line, "command"))) if at(status_line, "type") in ("command", None) else None
 
 
 def _command(text: str | None) -> str | None:
-    return text if text and text.strip() else None
+    return text if text and text.strip() and "\0" not in text else None
 
 
 def _record(home: Home) -> dict[str, object] | None:
-    config_dir = profile.config_dir()
-    if further := files.read_object(home.further_record(config_dir)):
-        return further
+    def serves(record: object) -> bool:
+        settings_path = string(at(record, "settingsPath"))
+        return bool(settings_path) and paths.parent(paths.absolute(settings_path or "")) == profile.config_dir()
+
+    for further in map(files.read_object, home.further_records()):
+        if serves(further):
+            return further
     first = files.read_object(home.first_record)
-    settings_path = string(at(first, "settingsPath"))
-    if settings_path and getenv("CLAUDE_CONFIG_DIR") and paths.parent(paths.absolute(settings_path)) != config_dir:
-        return None
-    return first
+    is_anothers = at(first, "settingsPath") and getenv("CLAUDE_CONFIG_DIR") and not serves(first)
+    return None if is_anothers else first

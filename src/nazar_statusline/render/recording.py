@@ -1,88 +1,116 @@
-"""Move a session on by one payload and store the result. Each write may fail alone."""
+"""Gather what a payload's step needs, take the step, and store what changed. Each write may fail alone."""
 
 from __future__ import annotations
 
-from nazar_statusline.core import quota
-from nazar_statusline.core.figures import Figures
-from nazar_statusline.store import state, turn_log
+from nazar_statusline.client import profile
+from nazar_statusline.core import logins
+from nazar_statusline.core.figures import HEAVY_RESULT
+from nazar_statusline.core.process import sender_of
+from nazar_statusline.core.step import may_have_compacted, step
+from nazar_statusline.store import turn_log
 from nazar_statusline.store.error_log import Logged
+from nazar_statusline.store.state import QuotaJournal, SessionJournal
 from nazar_statusline.system import files
-from nazar_statusline.system.calls import getenv
+from nazar_statusline.workspace.repository import Project, repository_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from nazar_statusline.core.reading import Reading
+    from nazar_statusline.core.figures import Figures
     from nazar_statusline.core.session import SessionState
-    from nazar_statusline.core.turns import Boundary
+    from nazar_statusline.core.step import Inputs, Outcome
     from nazar_statusline.options.model import Options
     from nazar_statusline.store.home import Home
 
 
 class Recorder:
-    def __init__(self, home: Home, account: str, reading: Reading, options: Options, now: float) -> None:
+    def __init__(self, home: Home, options: Options, inputs: Inputs) -> None:
         self.home = home
-        self.account = account
-        self.reading = reading
         self.options = options
-        self.now = now
-        self.session = state.load_session(home, reading.session_id)
-        self.is_new = self.session.first_seen_at is None
-        self.offers_first_quota = not self.session.responses.carried_quota
-        self.before = self.session.dump()
-        self.milestone = _milestone(self.session)
-        self.compactions = self.session.turns.compactions
+        self.inputs = inputs
+        self.config_dir = profile.config_dir()
+        self.account = inputs.account = profile.account_key(self.config_dir)
+        self.repository = self.work_tree = repository_of(inputs.reading.project_dir)
+        if inputs.reading.current_dir != inputs.reading.project_dir:
+            self.work_tree = repository_of(inputs.reading.current_dir)
+        inputs.branch = self.work_tree.branch() if self.work_tree else None
 
-    def advance(self, client_settings: dict[str, object]) -> None:
-        session, reading = self.session, self.reading
-        if self.is_new:
-            session.first_seen_at = self.now
-            session.transcript_start = files.size(reading.transcript_path or "") or 0
-        session.account = self.account
-        session.policy.follow(client_settings, getenv)
-        session.advance(reading, self._boundaries(), self.options.compact_min, self.now)
-        self.known_quota = state.load_quota(self.home, self.account)
-        self.quota = self._merged(self.known_quota)
+    def record(self, save: bool, wants_cause: bool = False) -> Figures:
+        session_id = self.inputs.reading.session_id
+        if not save:
+            return self._step(SessionJournal(self.home, session_id).state, wants_cause).figures()
+        with files.Lock(self.home.sessions) as lock:
+            lock.wait_for(session_id or "")
+            journal = SessionJournal(self.home, session_id)
+            outcome = self._step(journal.state, wants_cause)
+            # If we went on without the lock, a newer render may have saved meanwhile.
+            is_saved = not journal.is_as_read() or self._save(journal, outcome)
+        figures = outcome.figures()
+        if not is_saved:
+            figures.forget_trend()
+        return figures
 
-    def figures(self) -> Figures:
-        return Figures(self.reading, self.session, self.quota, self.options, self.now)
+    def _step(self, state: SessionState, wants_cause: bool) -> Outcome:
+        self.quota = QuotaJournal(self.home, self.account)
+        self.inputs.logins = self.quota.logins
+        with Logged(self.home, "transcript"):
+            self._read_transcript(state, wants_cause)
+        return step(state, self.inputs)
 
-    def save(self) -> None:
-        with Logged(self.home, "quota"):
-            self._share_quota()
-        if self.session.dump() == self.before:
+    def _read_transcript(self, state: SessionState, wants_cause: bool) -> None:
+        inputs, reading = self.inputs, self.inputs.reading
+        path = reading.transcript_path
+        size = inputs.transcript_size = files.regular_size(path) if path else None
+        sender = sender_of(reading, inputs.pid, state.processes)
+        if not path or not size or not sender:
             return
-        with Logged(self.home, "state"):
-            # State first: if that cannot be saved, the history would get this turn again on every redraw.
-            state.save_session(self.home, self.session)
-            if self.options.history_days and _milestone(self.session) != self.milestone:
-                compacted = self.session.turns.compactions > self.compactions
-                turn_log.append(self.home, self.figures(), self.account, compacted)
-            if self.is_new:
+        if size != state.transcript_start and may_have_compacted(state, sender, reading):
+            from nazar_statusline.client import transcript
+
+            start = state.transcript_start if state.transcript_start < size else 0  # it may have been replaced
+            may_hold_older_records = start == 0 and (state.is_inherited or state.transcript_start > 0)
+            inputs.boundaries = transcript.boundaries(
+                path, start, state.first_seen_at if may_hold_older_records else None
+            )
+        before = sender.turns.tokens
+        if wants_cause and before and reading.tokens and reading.tokens - before >= HEAVY_RESULT:
+            from nazar_statusline.render.transcript_facts import heaviest_result
+
+            inputs.heaviest_result = heaviest_result(path, before, reading.tokens)
+
+    def _save(self, journal: SessionJournal, outcome: Outcome) -> bool:
+        """The state goes last: after a kill the next render takes the same step, and the others bear a repeat."""
+        with Logged(self.home, "quota"):
+            self._share_quota(outcome)
+        entry = outcome.state.dump()
+        if entry == journal.state.dump():
+            return True
+        if journal.latest is None:
+            with Logged(self.home, "sweep"):
                 from nazar_statusline.store.sweep import sweep
 
-                sweep(self.home, self.options.history_days, self.now)
+                sweep(self.home, self.options.history_days, not self.options.has_mistake, self.inputs.now)
+        if self.options.keeps_history and outcome.is_worth_logging:
+            with Logged(self.home, "history"):
+                self._log(outcome)
+        with Logged(self.home, "state"):
+            journal.save(entry)
+            return True
+        return False
 
-    def _boundaries(self) -> list[Boundary]:
-        path, session = self.reading.transcript_path, self.session
-        if not path or not session.turns.may_be_compaction(self.reading.tokens):
-            return []
-        from nazar_statusline.client import transcript
-
-        return transcript.boundaries(path, session.transcript_start, session.first_seen_at or self.now)
-
-    def _merged(self, known: list[quota.QuotaWindow] | None) -> list[quota.QuotaWindow]:
-        responded_at = self.session.responses.responded_at
-        return quota.merge(known or [], self.reading.quota, responded_at, self.offers_first_quota, self.now)
-
-    def _share_quota(self) -> None:
-        if self.quota == self.known_quota:
+    def _share_quota(self, outcome: Outcome) -> None:
+        if outcome.logins is self.quota.logins and "config_dir" in (self.quota.latest or ()):
             return
-        with files.Lock(self.home.accounts):
-            self.quota = self._merged(state.load_quota(self.home, self.account))
-            state.save_quota(self.home, self.account, self.quota)
+        with files.Lock(self.home.accounts) as lock:
+            lock.wait_for(self.account)
+            journal = self.quota
+            if not journal.is_as_read():
+                journal = QuotaJournal(self.home, self.account)
+                outcome.logins = logins.offer(
+                    journal.logins, self.inputs.reading.quota, outcome.weight, self.inputs.now
+                )
+            journal.save_logins(outcome.logins, self.config_dir)
 
-
-def _milestone(session: SessionState) -> tuple[object, ...]:
-    """What must change for a render to be worth a history record."""
-    turns = session.turns
-    return turns.turn, turns.points[-1:], turns.compactions, session.cost, session.responses.responded_at
+    def _log(self, outcome: Outcome) -> None:
+        folder = self.inputs.reading.project_dir
+        project = Project(folder, self.repository) if folder else None
+        turn_log.append(self.home, turn_log.record(outcome, project), self.inputs.now)

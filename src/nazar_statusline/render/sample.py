@@ -5,9 +5,15 @@ from typing import Any
 
 from nazar_statusline.core.figures import Figures
 from nazar_statusline.core.formats import DAY, HOUR
+from nazar_statusline.core.logins import Login
 from nazar_statusline.core.reading import Reading
 from nazar_statusline.core.session import SessionState
+from nazar_statusline.core.step import Inputs, Outcome, step
 from nazar_statusline.core.turns import Boundary
+from nazar_statusline.line.draw import draw
+from nazar_statusline.line.facts import Answer, Facts
+from nazar_statusline.line.fit import usable_width
+from nazar_statusline.line.layout import Layout
 from nazar_statusline.options.model import Options
 
 
@@ -50,29 +56,52 @@ def rate_limits(five_hour: float, five_hour_reset: float, seven_day: float, seve
 
 @dataclass
 class Replay:
-    """Takes payloads through the real rules, in memory."""
+    """Takes payloads through the real step, in memory."""
 
     options: Options
     state: SessionState = field(default_factory=lambda: SessionState(None))
+    logins: list[Login] = field(default_factory=list)
 
-    def turn(self, sent: dict[str, Any], now: float, compacted_by: str | None = None) -> Figures:
-        reading = Reading(sent | {"prompt_id": f"turn {self.state.turns.turn + 1}"})
-        boundaries = [Boundary(str(reading.prompt_id), compacted_by)] if compacted_by else []
-        self.state.advance(reading, boundaries, self.options.compact_min, now)
-        return Figures(reading, self.state, reading.quota, self.options, now)
+    def turn(
+        self, sent: dict[str, Any], now: float, compacted_by: str | None = None, heaviest: tuple[str, int] | None = None
+    ) -> Outcome:
+        prompt = f"turn {self.state.turn + 1}"
+        inputs = Inputs(Reading(sent | {"prompt_id": prompt}), self.options, now)
+        inputs.account, inputs.logins, inputs.heaviest_result = "sample", self.logins, heaviest
+        inputs.boundaries = [Boundary(prompt, compacted_by, 0)] if compacted_by else None
+        outcome = step(self.state, inputs)
+        self.state, self.logins = outcome.state, outcome.logins
+        return outcome
 
 
 def telling_states(options: Options, now: float) -> dict[str, Figures]:
-    def after(*tokens: int, **changes: object) -> Figures:
-        replay, figures = Replay(options), []
+    def after(*tokens: int, heaviest: tuple[str, int] | None = None, **changes: object) -> Figures:
+        replay = Replay(options)
         for before, count in zip((0, *tokens), tokens, strict=False):
-            figures.append(replay.turn(payload(now, count) | changes, now, "auto" if count < before else None))
-        return figures[-1]
+            outcome = replay.turn(payload(now, count) | changes, now, "auto" if count < before else None, heaviest)
+        return outcome.figures()
 
-    calm, nearly_full = (61_000, 74_000, 90_000, 128_600, 132_000), (231_000, 252_000, 270_000, 289_000, 308_000)
+    calm, filling = (61_000, 74_000, 90_000, 128_600, 132_000), (252_000, 270_000, 289_000, 311_000, 349_000)
     return {
         "calm": after(*calm),
-        "nearly full": after(*nearly_full),
-        "compacted": after(*nearly_full, 341_000, 368_000, 42_000),
+        "nearly full": after(*filling, heaviest=("Read schema.sql", 36_000)),
+        "compacted": after(*filling, 368_000, 42_000),
         "quota low": after(*calm, rate_limits=rate_limits(91, now + 0.7 * HOUR, 64, now + 2 * DAY)),
     }
+
+
+def line(figures: Figures, options: Options, columns: int | None) -> str:
+    """The real renderer on made-up facts. No command is run: its name stands in for what it would print."""
+    layout, facts = Layout(options), Facts()
+    facts.branch, facts.path, facts.account = "fix/checkout", "~/work/shop/api", "work"
+    facts.tokens, facts.todo, facts.today = [5200, 86_000, 310_000, 3_800_000], (3, 7, "Fixing the checkout"), 14.2
+    facts.answers = {
+        "status": Answer({"is_dirty": True, "ahead": 1, "behind": 2}),
+        "changes": Answer({"added": 12, "removed": 3}),
+        **{f"command {entry.argument}": Answer({"line": f"$({entry.argument[:24]})"}) for entry in layout.entries},
+    }
+    return draw(figures, facts, layout, usable_width(columns) if columns else None, _fail)
+
+
+def _fail(step: str, error: Exception) -> None:
+    raise error

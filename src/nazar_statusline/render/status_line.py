@@ -5,15 +5,15 @@ from __future__ import annotations
 import sys
 import time
 
-from nazar_statusline.client import profile
-from nazar_statusline.client import settings as client_settings
+from nazar_statusline.client import settings
 from nazar_statusline.core.formats import PLACEHOLDER
+from nazar_statusline.core.policy import policy_of
 from nazar_statusline.core.reading import Reading
-from nazar_statusline.core.values import typed_number
+from nazar_statusline.core.step import Inputs
+from nazar_statusline.core.values import text, typed_number
 from nazar_statusline.options.load import load
 from nazar_statusline.options.model import Options
-from nazar_statusline.render import output, stdin
-from nazar_statusline.render.previous import LOOP_MARKER, previous_command
+from nazar_statusline.render import output, previous, stdin
 from nazar_statusline.render.recording import Recorder
 from nazar_statusline.store import captures
 from nazar_statusline.store.error_log import Logged, log
@@ -27,84 +27,102 @@ if sys.platform == "win32":
 else:
     from nazar_statusline.render.posix import hand_over
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nazar_statusline.core.figures import Figures
+    from nazar_statusline.line.layout import Layout
+
 _LARGEST_HAND_OVER = 64 * 1024 * 1024
 
 
 def run(installed_in: str | None = None, record_path: str | None = None, spare_previous: str | None = None) -> None:
     """Does not return."""
     home = Home(installed_in)
-    chained = bool(getenv(LOOP_MARKER))  # the previous command has called us: the payload is recorded already
-    options, previous = Options(), None
+    depth = previous.depth()  # above 0, a command that we started has called us, and the payload is recorded already
+    options, command = Options(), None
     with Logged(home, "options"):
         options = load(home, save_cache=True)
-    with Logged(home, "previous command"):
-        if not chained and options.show not in ("own", "none"):
-            previous = previous_command(home, record_path)
+    if options.show not in ("own", "none"):
+        command = None if depth else spare_previous
+        with Logged(home, "previous command"):
+            command = previous.previous_command(home, record_path, spare_previous)
+    show = "previous" if depth and command else options.show
 
-    data, payload = stdin.receive(_LARGEST_HAND_OVER if previous else LARGEST_INPUT)
-    render = _Render(home, options)
+    data, payload = stdin.receive(_LARGEST_HAND_OVER if command else LARGEST_INPUT)
+    render = _Render(home, options, data, is_outermost=not depth)
     with Logged(home, "record"):
-        render.take(data, payload, save=not chained)
+        render.take(payload, will_draw=show != "none" and not (command and show == "previous"))
 
-    if previous:
-        if options.show == "above":
+    if command:
+        if show == "above":
             output.write(render.line() + "\n")
-        elif options.show == "before":
-            output.write(render.line(shares_row=True) + (options.separator or " | "))
+        elif show == "before":
+            output.write(render.line(shares_last_row=True) + (options.separator or " | "))
         with Logged(home, "hand-over"):
-            hand_over(previous, data, LOOP_MARKER)
-    if options.show != "none" and (not previous or options.show == "previous"):
+            hand_over(command, data, {previous.LOOP_MARKER: str(depth + 1)})
+    if show != "none" and (not command or show == "previous"):
         output.write(render.line() + "\n")
     output.finish()
 
 
 class _Render:
-    def __init__(self, home: Home, options: Options) -> None:
+    def __init__(self, home: Home, options: Options, data: bytes, is_outermost: bool) -> None:
         self.home = home
         self.options = options
+        self.data = data
+        self.is_outermost = is_outermost
         self.padding = 0
-        self.recorder: Recorder | None = None
+        self.figures: Figures | None = None
+        self._layout: Layout | None = None
 
-    def take(self, data: bytes, payload: dict[str, object] | None, save: bool) -> None:
-        if payload is None:
-            save = False
-            payload = self._salvage(data)
-            if payload is None:
-                return
-        now, reading, config_dir = time.time(), Reading(payload), profile.config_dir()
+    def take(self, payload: dict[str, object] | None, will_draw: bool) -> None:
+        save = self.is_outermost and payload is not None
+        if payload is None and (payload := self._salvage()) is None:
+            return
+        inputs = Inputs(Reading(payload), self.options, time.time())
+        reading = inputs.reading
         if save:
             with Logged(self.home, "capture"):
-                captures.write(self.home, reading.session_id, data, now)
-        settings = client_settings.merged(config_dir, reading.project_dir)
-        self.padding = client_settings.padding(settings)
-        recorder = Recorder(self.home, profile.account_key(config_dir), reading, self.options, now)
-        recorder.advance(settings)
-        self.recorder = recorder
-        if save:
-            recorder.save()
+                captures.write(self.home.captures, reading.session_id, self.data, inputs.now)
+        self.recorder = recorder = Recorder(self.home, self.options, inputs)
+        root = recorder.repository.root if recorder.repository else None
+        client_settings = settings.merged(recorder.config_dir, reading.project_dir, root)
+        self.padding = settings.padding(client_settings)
+        inputs.pid, inputs.policy = text(getenv("CLAUDE_PID")), policy_of(client_settings, getenv, reading.model_id)
+        wants_cause = False
+        with Logged(self.home, "line"):
+            wants_cause = will_draw and "cause" in self.layout().needs
+        self.figures = recorder.record(save, wants_cause)
 
-    def _salvage(self, data: bytes) -> dict[str, object] | None:
+    def _salvage(self) -> dict[str, object] | None:
         """Input that is nearly JSON is drawn, but no reader should meet it in a capture."""
-        if len(data) > LARGEST_INPUT:
+        if len(self.data) > LARGEST_INPUT:
             problem = "the payload is larger than 8 MiB and was not captured"
             output.write(f"nazar-statusline: {problem}\n", output.STDERR)
             log(self.home, "stdin", problem)
             return None
-        if data.strip():
-            log(self.home, "stdin", f"{len(data)} bytes that are no JSON object were not captured")
-        return codec.parse_object(data, strict=False)
+        if self.data.strip():
+            log(self.home, "stdin", f"{len(self.data)} bytes that are no JSON object were not captured")
+        return codec.parse_object(self.data, strict=False)
 
-    def line(self, shares_row: bool = False) -> str:
+    def layout(self) -> Layout:
+        from nazar_statusline.line.layout import Layout  # a plain hand-over never needs it
+
+        self._layout = self._layout or Layout(self.options)
+        return self._layout
+
+    def line(self, shares_last_row: bool = False) -> str:
         with Logged(self.home, "line"):
-            from nazar_statusline.line.draw import draw  # a plain hand-over never needs it
+            from nazar_statusline.line.draw import draw
             from nazar_statusline.line.fit import usable_width
+            from nazar_statusline.render.gathering import gather
 
-            if self.recorder:
-                columns = typed_number(getenv("COLUMNS"))
+            if self.figures:
+                facts = gather(self.recorder, self.layout(), self.data, may_start_processes=self.is_outermost)
+                columns = typed_number(getenv("COLUMNS"), 10_000)
                 room = usable_width(int(columns), self.padding) if columns else None
-                if room and shares_row:
-                    room //= 2
-                return draw(
-                    self.recorder.figures(), self.options, room, lambda step, error: log(self.home, step, error)
-                )
+                return draw(self.figures, facts, self.layout(), room, self._report, shares_last_row)
         return PLACEHOLDER
+
+    def _report(self, step: str, error: Exception) -> None:
+        log(self.home, step, error)

@@ -1,4 +1,7 @@
-"""The latest payload of each session, in the envelope that the Nazar tools read."""
+"""The latest payload of each session, in the envelope that the Nazar tools read.
+
+What the plugin reports of a session without a status line has the same form, in a folder that only we read.
+"""
 
 from __future__ import annotations
 
@@ -7,22 +10,24 @@ from nazar_statusline.core.values import string
 from nazar_statusline.store.home import Home, session_file
 from nazar_statusline.system import codec, files, timestamps
 
+FROM_PLUGIN = "reported_by_plugin"
 _LARGEST_CAPTURE = files.LARGEST_INPUT + 4096
 
 
 class Capture:
-    __slots__ = ("payload", "session_id", "updated_at")
+    __slots__ = ("is_from_plugin", "payload", "session_id", "updated_at")
 
     def __init__(self, session_id: str | None, updated_at: float | None, payload: dict[str, object]) -> None:
         self.session_id = session_id
         self.updated_at = updated_at
         self.payload = payload
+        self.is_from_plugin = payload.get(FROM_PLUGIN) is True
 
     def age(self, now: float) -> float | None:
         return None if self.updated_at is None else now - self.updated_at
 
 
-def write(home: Home, session_id: str | None, payload: bytes, now: float) -> None:
+def write(folder: str, session_id: str | None, payload: bytes, now: float) -> None:
     envelope = {
         "schemaVersion": files.SCHEMA_VERSION,
         "updatedAt": timestamps.write(now),
@@ -30,7 +35,7 @@ def write(home: Home, session_id: str | None, payload: bytes, now: float) -> Non
         "sessionId": session_id,
     }
     document = codec.encode(envelope)[:-1] + b',"payload":' + codec.trim(payload) + b"}\n"
-    files.write(f"{home.captures}/{session_file(session_id)}", document)
+    files.write(f"{folder}/{session_file(session_id)}", document)
 
 
 def read(path: str) -> Capture | None:
@@ -43,13 +48,18 @@ def read(path: str) -> Capture | None:
 
 
 def find(home: Home, session_id: str) -> Capture | None:
-    capture = read(f"{home.captures}/{session_file(session_id)}")
-    return capture if capture and capture.session_id == session_id else None
+    found = (read(f"{folder}/{session_file(session_id)}") for folder in (home.captures, home.headless))
+    own = [capture for capture in found if capture and capture.session_id == session_id]
+    return max(own, key=lambda capture: capture.updated_at or 0, default=None)
 
 
 def paths(home: Home) -> list[str]:
-    names = files.names(home.captures)
-    return [f"{home.captures}/{name}" for name in names if name.endswith(".json") and name.lower() != "chain.json"]
+    return [
+        f"{folder}/{name}"
+        for folder in (home.captures, home.headless)
+        for name in files.names(folder)
+        if name.endswith(".json") and name.lower() != "chain.json"
+    ]
 
 
 def latest_paths(home: Home) -> list[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from nazar_statusline.client.profile import account_key
+from nazar_statusline.system import files
 from nazar_statusline.system.calls import getenv
 from nazar_statusline.system.paths import absolute
 
@@ -14,8 +14,8 @@ _NUMBERED_DEVICES = ("com", "lpt")
 class Home:
     """The folder `~/.nazar`. `NAZAR_HOME` moves it; a launcher passes the one it was installed in."""
 
-    def __init__(self, installed_in: str | None = None) -> None:
-        self.root = root = absolute(getenv("NAZAR_HOME") or installed_in or "~/.nazar")
+    def __init__(self, installed_in: str | None = None, is_movable: bool = True) -> None:
+        self.root = root = absolute((is_movable and getenv("NAZAR_HOME")) or installed_in or "~/.nazar")
         self.options = f"{root}/statusline.toml"
         self.captures = f"{root}/statusline"
         self.first_record = f"{root}/statusline/chain.json"
@@ -25,11 +25,18 @@ class Home:
         self.sessions = f"{root}/state/sessions"
         self.accounts = f"{root}/state/accounts"
         self.guards = f"{root}/state/guards"
+        self.headless = f"{root}/state/headless"
+        self.last_sweep = f"{root}/state/sweep.json"
+        self.results = f"{root}/cache/results"
+        self.index = f"{root}/index/history.sqlite"
+        self.plugin = f"{root}/plugin"
         self.history = f"{root}/history"
         self.error_log = f"{root}/logs/errors.log"
 
-    def further_record(self, config_dir: str) -> str:
-        return f"{self.installs}/chain-{account_key(config_dir)}.json"
+    def further_records(self) -> list[str]:
+        """One for each config dir but the first."""
+        names = sorted(name for name in files.names(self.installs) if name.startswith("chain-"))
+        return [f"{self.installs}/{name}" for name in names if name.endswith(".json")]
 
 
 def session_file(session_id: str | None, suffix: str = ".json") -> str:

@@ -1,4 +1,4 @@
-"""What is remembered between renders: one file for each session, and one for each account's quota.
+"""What is remembered between renders: one file for each session, and one for each config dir's quota.
 
 Each is a journal whose last whole line counts. Appending is as safe from a kill as replacing, at a fifth of the cost.
 """
@@ -6,66 +6,58 @@ Each is a journal whose last whole line counts. Appending is as safe from a kill
 from __future__ import annotations
 
 from nazar_statusline.core import quota
-from nazar_statusline.core.figures import Figures
-from nazar_statusline.core.reading import Reading
 from nazar_statusline.core.session import SessionState
 from nazar_statusline.store.home import Home, session_file
 from nazar_statusline.system import codec, files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from nazar_statusline.options.model import Options
-    from nazar_statusline.store.captures import Capture
+    from nazar_statusline.core.logins import Login
 
-_LONGEST_JOURNAL = 16 * 1024
-
-
-def _latest(path: str) -> dict[str, object] | None:
-    rest, _ = files.read_tail(path, _LONGEST_JOURNAL) or (b"", 0)
-    while rest:
-        rest, _, line = rest.rpartition(b"\n")
-        entry = codec.parse_object(line)
-        if entry and entry.get("schemaVersion") == files.SCHEMA_VERSION:
-            return entry
-    return None
+_FULL_JOURNAL = 16 * 1024
+_LONGEST_ENTRY = 256 * 1024  # far more than the bounded lists and texts of a state can reach
 
 
-def _save(path: str, entry: dict[str, object]) -> None:
-    line = b"\n" + codec.encode({"schemaVersion": files.SCHEMA_VERSION, **entry})
-    is_full = (files.size(path) or 0) + len(line) > _LONGEST_JOURNAL
-    (files.write if is_full else files.append)(path, line)
+class Journal:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.latest: dict[str, object] | None = None
+        content, offset = files.read_tail(path, _LONGEST_ENTRY) or (b"", 0)
+        self.size = offset + len(content)
+        end = len(content)
+        while end > 0 and self.latest is None:
+            begin = max(0, content.rfind(b"\n", 0, end))
+            entry = codec.parse_object(content[begin:end])
+            if entry and entry.get("schemaVersion") == files.SCHEMA_VERSION:
+                self.latest = entry
+            end = begin
+
+    def is_as_read(self) -> bool:
+        return (files.regular_size(self.path) or 0) == self.size
+
+    def save(self, entry: dict[str, object]) -> None:
+        line = b"\n" + codec.encode({"schemaVersion": files.SCHEMA_VERSION, **entry})
+        is_full = self.size + len(line) > _FULL_JOURNAL
+        (files.write if is_full else files.append)(self.path, line)
 
 
-def _session_path(home: Home, session_id: str | None) -> str:
-    return f"{home.sessions}/{session_file(session_id, '.jsonl')}"
+class SessionJournal(Journal):
+    def __init__(self, home: Home, session_id: str | None) -> None:
+        super().__init__(f"{home.sessions}/{session_file(session_id, '.jsonl')}")
+        self.state = SessionState(session_id).restore(self.latest)
 
 
-def load_session(home: Home, session_id: str | None) -> SessionState:
-    state = SessionState(session_id)
-    state.restore(_latest(_session_path(home, session_id)))
-    return state
+class QuotaJournal(Journal):
+    """Windows that have reset are still listed. `latest` is None if no session of this config dir has rendered."""
 
+    def __init__(self, home: Home, account: str) -> None:
+        super().__init__(f"{home.accounts}/{account if account.isalnum() else 'unknown'}.jsonl")
+        saved = self.latest or {}
+        others = saved.get("others")
+        logins = [saved.get("windows"), *(others if isinstance(others, list) else ())]
+        self.logins = [windows for login in logins if (windows := quota.reported(login))]
 
-def save_session(home: Home, state: SessionState) -> None:
-    _save(_session_path(home, state.session_id), state.dump())
-
-
-def load_quota(home: Home, account: str) -> list[quota.QuotaWindow] | None:
-    """None if no session of this account has rendered. Windows that have reset are still listed."""
-    saved = _latest(f"{home.accounts}/{account}.jsonl")
-    return None if saved is None else quota.reported(saved.get("windows"))
-
-
-def save_quota(home: Home, account: str, windows: list[quota.QuotaWindow]) -> None:
-    _save(f"{home.accounts}/{account}.jsonl", {"windows": quota.dump(windows)})
-
-
-def figures_of(home: Home, capture: Capture, options: Options, now: float) -> tuple[Figures, SessionState]:
-    """A reader's view. The capture is applied once more, in case a kill or another wrapper left the state behind."""
-    reading = Reading(capture.payload)
-    state = load_session(home, capture.session_id)
-    state.advance(reading, [], options.compact_min, now)
-    shared = load_quota(home, state.account) if state.account and state.account.isalnum() else None
-    if shared is None:
-        shared = quota.merge([], reading.quota, None, True, capture.updated_at or now)
-    return Figures(reading, state, shared, options, now), state
+    def save_logins(self, logins: list[Login], config_dir: str) -> None:
+        """The config dir is kept so that a reader can name the account, and find its transcripts and registry."""
+        first, *others = [quota.dump(login) for login in logins] or [{}]
+        self.save({"windows": first, "others": others, "config_dir": config_dir})

@@ -1,16 +1,18 @@
-"""Append to the history: one file for each UTC day, one JSON record a line. A render never reads it."""
+"""Append to the log of turns: one file for each UTC day, one JSON record a line."""
 
 from __future__ import annotations
 
+from nazar_statusline.core.turns import COMPACTED
 from nazar_statusline.core.values import text
 from nazar_statusline.system import codec, files, timestamps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from nazar_statusline.core.figures import Figures
+    from nazar_statusline.core.step import Outcome
     from nazar_statusline.store.home import Home
+    from nazar_statusline.workspace.repository import Project
 
-RECORD_VERSION = 1
+RECORD_VERSION = 2
 SUFFIX = ".jsonl"
 
 
@@ -18,27 +20,36 @@ def day_file(seconds: float) -> str:
     return timestamps.write(seconds)[:10] + SUFFIX
 
 
-def record(figures: Figures, account: str, compacted: bool) -> dict[str, object]:
+def record(outcome: Outcome, project: Project | None) -> dict[str, object]:
+    state, process, figures = outcome.state, outcome.process, outcome.figures()
     reading = figures.reading
-    counted = reading.tokens is not None
+    # A compaction that comes before a prompt's first response belongs to the turn that is about to begin.
+    is_between_turns = process.turns.gap == COMPACTED and reading.prompt != process.turn_prompt
     return {
         "v": RECORD_VERSION,
         "time": round(figures.now, 3),
         "session": text(reading.session_id) or "unknown",
-        "account": account,
-        "turn": figures.turns.turn,
+        "since": round(state.first_seen_at or 0, 3),
+        "account": state.account,
+        "name": reading.name,
+        "turn": state.turn + 1 if is_between_turns else process.turn,
         "model": reading.model,
+        "model_id": reading.model_id,
         "project": reading.project,
-        "tokens": reading.tokens,
-        "delta": figures.delta if counted else None,
+        "origin": project and [project.key, project.name],
+        "branch": state.branch,
+        "tokens": reading.tokens if outcome.responded else None,
+        "delta": figures.delta if outcome.responded else None,
         "window": figures.window,
         "cost": reading.cost,
+        "spent": state.spent,
+        "added": round(outcome.spent, 9),
         "quota": {window.name: [window.percent, window.resets_at] for window in figures.quota},
-        "compaction": figures.turns.mark if compacted else None,
+        "compaction": outcome.compaction,
+        "compactions": state.compactions,
     }
 
 
-def append(home: Home, figures: Figures, account: str, compacted: bool) -> None:
+def append(home: Home, entry: dict[str, object], now: float) -> None:
     # The line break comes first, so that a record cut short cannot run into the next one.
-    line = b"\n" + codec.encode(record(figures, account, compacted))
-    files.append(f"{home.history}/{day_file(figures.now)}", line)
+    files.append(f"{home.history}/{day_file(now)}", b"\n" + codec.encode(entry))

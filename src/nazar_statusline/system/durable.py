@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import psutil
-
 from nazar_statusline.system import files
+from nazar_statusline.system.processes import is_running
 
 
 def write(path: Path, data: bytes, mode: int | None = None, last_check: Callable[[], None] = lambda: None) -> None:
@@ -18,6 +17,12 @@ def write(path: Path, data: bytes, mode: int | None = None, last_check: Callable
     with _staged(target.parent, data, mode, like=target) as temporary:
         last_check()
         files.replace(str(temporary), str(target))
+
+
+def write_in_place_of(path: Path, data: bytes) -> None:
+    """A link of either kind is replaced, and what it led to is not touched."""
+    with _staged(path.absolute().parent, data, 0o600, like=path) as temporary:
+        files.replace(str(temporary), str(path))
 
 
 def create(path: Path, data: bytes, like: Path) -> None:
@@ -60,7 +65,7 @@ def _set_access(path: Path, mode: int | None, like: Path) -> None:
 def _remove_strays(folder: Path) -> None:
     for stray in folder.glob(f".nazar-*{files.TEMPORARY_SUFFIX}"):
         writer = stray.stem.removeprefix(".nazar-")
-        if writer.isdecimal() and not psutil.pid_exists(int(writer)):
+        if writer.isdecimal() and not is_running(int(writer)):
             stray.unlink(missing_ok=True)
 
 

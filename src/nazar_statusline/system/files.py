@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 import time
 
+from nazar_statusline.core.values import digest
 from nazar_statusline.system import codec
 from nazar_statusline.system.calls import WINDOWS, os
 from nazar_statusline.system.paths import parent
@@ -18,10 +19,19 @@ _READ = os.O_RDONLY | _BINARY | getattr(os, "O_NONBLOCK", 0)  # opening a FIFO w
 _WRITE = os.O_WRONLY | os.O_CREAT | _BINARY | getattr(os, "O_NONBLOCK", 0)
 _FILE_TYPE, _REGULAR = 0o170000, 0o100000
 _RETRIES, _RETRY_SECONDS = 40, 0.005
+_LOCKED_BYTES = 2**30
 
 
-def read_tail(path: str, most: int) -> tuple[bytes, int] | None:
-    """The last `most` bytes of a regular file and their offset, or None."""
+def read_tail(path: str, most: int, start: int = 0) -> tuple[bytes, int] | None:
+    """The last `most` bytes of a regular file, none of them before `start`, and their offset. Or None."""
+    return _read_part(path, most, start, from_end=True)
+
+
+def read_at(path: str, start: int, most: int) -> bytes:
+    return (_read_part(path, most, start, from_end=False) or (b"", 0))[0]
+
+
+def _read_part(path: str, most: int, start: int, from_end: bool) -> tuple[bytes, int] | None:
     try:
         descriptor = os.open(path, _READ)
     except (OSError, ValueError):
@@ -30,8 +40,10 @@ def read_tail(path: str, most: int) -> tuple[bytes, int] | None:
         status = os.fstat(descriptor)
         if status.st_mode & _FILE_TYPE != _REGULAR:
             return None
-        offset = os.lseek(descriptor, status.st_size - most, 0) if status.st_size > most else 0
-        return os.read(descriptor, status.st_size - offset), offset
+        offset = max(start, status.st_size - most) if from_end else start
+        if offset:
+            os.lseek(descriptor, offset, 0)
+        return os.read(descriptor, max(0, min(most, status.st_size - offset))), offset
     except OSError:
         return None
     finally:
@@ -61,17 +73,26 @@ def size(path: str) -> int | None:
         return None
 
 
+def regular_size(path: str) -> int | None:
+    """None for a folder, a FIFO or a device too."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_size if status.st_mode & _FILE_TYPE == _REGULAR else None
+
+
 def modified_at(path: str) -> float | None:
     try:
         return os.stat(path).st_mtime
-    except OSError:
+    except (OSError, ValueError):
         return None
 
 
 def names(folder: str) -> list[str]:
     try:
         return os.listdir(folder)
-    except OSError:
+    except (OSError, ValueError):
         return []
 
 
@@ -161,23 +182,39 @@ class Lock:
 
     def __init__(self, folder: str) -> None:
         self.path = f"{folder}/.lock"
+        self.descriptor: int | None = None
 
-    def __enter__(self) -> None:
-        self.descriptor = _create(self.path, 0)
-        for _ in range(_RETRIES):
-            try:
-                return self._take()
-            except OSError:
-                time.sleep(_RETRY_SECONDS)
-        return None
+    def __enter__(self) -> Lock:
+        try:
+            self.descriptor = _create(self.path, 0)
+        except OSError:
+            pass  # the write that follows will fail too, and name the cause
+        return self
 
     def __exit__(self, *error: object) -> None:
-        os.close(self.descriptor)
+        if self.descriptor is not None:
+            os.close(self.descriptor)
 
-    def _take(self) -> None:
-        if sys.platform == "win32":
-            import msvcrt
+    def wait_for(self, key: str) -> None:
+        for _ in range(_RETRIES):
+            if self.descriptor is None or self.take(key):
+                return
+            time.sleep(_RETRY_SECONDS)
 
-            msvcrt.locking(self.descriptor, msvcrt.LK_NBLCK, 1)
-        else:
-            os.lockf(self.descriptor, os.F_TLOCK, 0)
+    def take(self, key: str) -> bool:
+        """Each key locks one byte of the file, so that one session never waits for another."""
+        if self.descriptor is None:
+            return False
+        os.lseek(self.descriptor, int(digest(key), 16) % _LOCKED_BYTES, 0)
+        try:
+            if sys.platform == "win32":
+                import msvcrt
+
+                msvcrt.locking(self.descriptor, msvcrt.LK_NBLCK, 1)
+            else:
+                os.lockf(self.descriptor, os.F_TLOCK, 1)
+        except (BlockingIOError, PermissionError):
+            return False
+        except OSError:
+            pass  # a file system without locks
+        return True

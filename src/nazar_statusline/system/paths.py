@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from nazar_statusline.system.calls import WINDOWS, getenv, os
 
+_MOST_LINKS = 40
+
 
 def absolute(path: str) -> str:
     """One spelling for a path: `~` expanded, and no `.`, `..`, doubled or final slash."""
@@ -18,6 +20,41 @@ def absolute(path: str) -> str:
         elif part not in ("", "."):
             parts.append(part)
     return "/" + "/".join(parts)
+
+
+def real(path: str) -> str:
+    """With symbolic links resolved. A loop of them is left as it is."""
+    if WINDOWS:
+        return os.path.realpath(path).replace("\\", "/")
+    resolved, links_left = "", _MOST_LINKS
+    rest = absolute(path).split("/")[1:]
+    while rest:
+        candidate = f"{resolved}/{rest.pop(0)}"
+        try:
+            target = os.readlink(candidate) if links_left else None
+        except (OSError, ValueError):
+            target = None
+        if target is None:
+            resolved = candidate
+        else:
+            rest = absolute(target if target.startswith("/") else f"{resolved}/{target}").split("/")[1:] + rest
+            resolved, links_left = "", links_left - 1
+    return resolved
+
+
+def under_home(path: str) -> str | None:
+    """`/home/me/work` as `~/work`, or None if it lies elsewhere."""
+    home = absolute("~")
+    return "~" + path.removeprefix(home) if home != "/" and (path + "/").startswith(home + "/") else None
+
+
+def find_program(name: str) -> str | None:
+    """Unlike the usual search it never looks in the working directory, which is the user's project."""
+    for folder in (getenv("PATH") or "").split(";" if WINDOWS else ":"):
+        is_absolute = folder[1:2] == ":" if WINDOWS else folder.startswith("/")
+        if is_absolute and os.access(f"{folder}/{name}", os.X_OK):
+            return f"{folder}/{name}"
+    return None
 
 
 def parent(path: str) -> str:

@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable
 
 from nazar_statusline.core import formats, quota
-from nazar_statusline.core.quota import QuotaWindow
-from nazar_statusline.line.themes import band
+from nazar_statusline.core.bands import band
+from nazar_statusline.core.quota import QuotaWindow, outlook
 
 _UNKNOWN = "quota ?"
 _TMUX_COLOURS = {"calm": "green", "notice": "yellow", "warning": "colour208", "critical": "red"}
@@ -19,12 +19,6 @@ _METRICS: dict[str, tuple[str, Callable[[QuotaWindow], float | None]]] = {
 
 def figure(window: QuotaWindow) -> str:
     return f"{quota.label(window.name)} {formats.percent(window.percent)}"
-
-
-def outlook(window: QuotaWindow, now: float) -> str:
-    until_full = window.seconds_until_full(now)
-    reset = f"resets in {formats.countdown(window.resets_at - now)}" if window.resets_at else "reset time unknown"
-    return reset if until_full is None else f"{reset}, full in {formats.countdown(until_full)} at this pace"
 
 
 def _text(windows: list[QuotaWindow], now: float) -> str:

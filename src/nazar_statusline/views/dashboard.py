@@ -2,140 +2,165 @@
 
 import time
 
-from rich.console import Group, RenderableType
 from rich.text import Text
 from textual.app import App, ComposeResult
 from textual.binding import Binding
-from textual.screen import Screen
-from textual.widgets import DataTable, Footer, Static
+from textual.widgets import DataTable, Footer, Input, Static
 
 from nazar_statusline.api.snapshots import Snapshot
-from nazar_statusline.core import formats
-from nazar_statusline.history import records
-from nazar_statusline.views import curve, tables
-from nazar_statusline.views.source import Source
+from nazar_statusline.client.session_registry import ENDED, WAITING
+from nazar_statusline.views import session_actions, session_rows, tables
+from nazar_statusline.views.session_screen import SessionScreen
+from nazar_statusline.views.source import Overview, Source
 
-_POLL_SECONDS = 0.4
+_POLL_SECONDS = 0.5
 _AGEING_SECONDS = 15  # how often ages and countdowns move while nothing renders
-_HEAVIEST_TURNS = 5
-_ROOMY_COLUMNS = 110
-
-
-class SessionScreen(Screen[None]):
-    BINDINGS = [Binding("escape", "dismiss", "Back")]
-
-    def __init__(self, source: Source, snapshot: Snapshot) -> None:
-        super().__init__()
-        self.source = source
-        self.snapshot = snapshot
-
-    def compose(self) -> ComposeResult:
-        yield Static(id="session")
-        yield Footer()
-
-    def on_resize(self) -> None:
-        self.show(self.snapshot)
-
-    def show(self, snapshot: Snapshot) -> None:
-        self.snapshot, figures = snapshot, snapshot.figures
-        turns = list(records.turns(records.with_spending(self.source.history_of(snapshot), since=0)))
-        names = [cell.plain for cell in tables.session_row(snapshot, 0, 0)[:3]]
-        title = Text(" · ".join(filter(None, (*names, self.source.label))), "bold", no_wrap=True, overflow="ellipsis")
-        room = "" if figures.tokens_left is None else f" · ~{formats.count(figures.tokens_left)} until compaction"
-        facts = tables.meter(figures.percent, 20) + Text(
-            f"{room} · compactions: {figures.turns.compactions}", "default"
-        )
-        body: list[RenderableType] = [Text("No history for this session. It is off while history_days is 0.", "dim")]
-        if turns:
-            height = max(3, self.size.height - _HEAVIEST_TURNS - 9)
-            body = [
-                curve.chart(turns, figures.window, self.size.width - 2, height),
-                "",
-                curve.heaviest(turns, _HEAVIEST_TURNS),
-            ]
-        self.query_one("#session", Static).update(Group(title, facts, "", *body))
+_SHARE_OF_A_CORE = 0.025  # however often sessions render
 
 
 class Dashboard(App[None]):
     ENABLE_COMMAND_PALETTE = False
-    BINDINGS = [Binding("q,ctrl+c", "quit", "Quit")]
+    AUTO_FOCUS = "DataTable"
+    BINDINGS = [
+        Binding("slash", "filter", "Filter"),
+        Binding("escape", "clear", show=False),
+        Binding("e", "toggle_ended", "Hide ended"),
+        Binding("t", "jump", "tmux"),
+        Binding("r", "resume", "Resume"),
+        Binding("q,ctrl+c", "quit", "Quit"),
+    ]
     CSS = """
     #title { padding: 0 1; background: $panel; text-style: bold; }
-    #quota, #empty, #session { padding: 1 1; }
-    DataTable { height: 1fr; background: $background; scrollbar-size: 1 1; }
+    #quota, #empty { padding: 1 1; }
+    #session { padding: 0 1; }
+    #message { padding: 0 1; background: $panel; display: none; }
+    Input, Input:focus { height: 1; border: none; padding: 0 1; display: none; }
+    DataTable { height: 1fr; background: $background; scrollbar-size: 0 1; }
     DataTable:focus { background-tint: transparent; }
-    DataTable:focus > .datatable--cursor { background: $primary 30%; text-style: none; }
+    DataTable > .datatable--cursor, DataTable:focus > .datatable--cursor { background: $primary 30%; text-style: none; }
     """
 
     def __init__(self, source: Source) -> None:
         super().__init__()
         self.source = source
+        self.overview = source.overview()
         self.seen: object = ()
+        self.rests_until = 0.0
+        self.shows_ended = True
         self.table = SessionTable()
-        self.quota = Static(id="quota")
-        self.empty = Static(Text(tables.NO_SESSIONS + "\nTo see how this will look: `watch --demo`."), id="empty")
+        self.heading, self.quota = Static(id="title"), Static(id="quota")
+        self.empty, self.message = Static(id="empty"), Static(id="message")
+        self.filter = Input(placeholder="Filter by name, project, branch, account or status")
+        self.filter.cursor_blink = False
 
     def compose(self) -> ComposeResult:
-        yield Static(Text(" · ".join(filter(None, ("nazar-statusline", self.source.label)))), id="title")
-        yield from (self.quota, self.empty, self.table, Footer())
+        yield from (self.heading, self.quota, self.empty, self.table, self.message, self.filter, Footer())
 
     def on_mount(self) -> None:
-        self.poll()
+        self.show()
         self.set_interval(_POLL_SECONDS, self.poll)
 
-    def poll(self) -> None:
-        version = (self.source.version(), self.size, time.monotonic() // _AGEING_SECONDS)
-        if version == self.seen:
-            return
-        self.seen, snapshots = version, self.source.snapshots()
-        self.quota.update(tables.quota_table(self.source.quota(), time.time()))
-        self.empty.display, self.table.display = not snapshots, bool(snapshots)
-        self.table.show(snapshots, self.size.width)
-        self.table.focus()
-        for snapshot in snapshots:
-            if isinstance(self.screen, SessionScreen) and snapshot.session_id == self.screen.snapshot.session_id:
-                self.screen.show(snapshot)
+    def on_resize(self) -> None:
+        self.call_later(self.show)
 
-    def on_data_table_row_selected(self, event: DataTable.RowSelected) -> None:
-        self.push_screen(SessionScreen(self.source, self.table.snapshots[event.cursor_row]))
+    def poll(self) -> None:
+        now, started = time.monotonic(), time.process_time()
+        version = (self.source.version(), now // _AGEING_SECONDS)
+        if version != self.seen and now >= self.rests_until:
+            self.seen, self.overview = version, self.source.overview()
+            self.show()
+            self.rests_until = now + min(5, (time.process_time() - started) / _SHARE_OF_A_CORE)
+
+    def show(self) -> None:
+        snapshots = self.overview.snapshots
+        if isinstance(self.screen, SessionScreen):
+            shown = self.screen.snapshot
+            self.screen.show(next((one for one in snapshots if one.session_id == shown.session_id), shown))
+            return
+        listed = [one for one in snapshots if self.shows_ended or one.activity.status != ENDED]
+        if self.filter.value:
+            listed = [one for one in listed if session_rows.matches(one, self.filter.value)]
+        waiting = sum(one.activity.status == WAITING for one in snapshots)
+        hidden = len(snapshots) - len(listed)
+        counts = (f"{waiting} waiting for you" if waiting else "", f"{hidden} hidden" if hidden else "")
+        self.heading.update(Text(" · ".join(filter(None, ("nazar-statusline", self.source.label, *counts)))))
+        self.quota.update(tables.quota_table(self.overview.quotas, time.time()))
+        self.empty.update(
+            Text(
+                "No session matches."
+                if snapshots
+                else f"{self.source.why_empty}\n`watch --demo` shows how this will look."
+            )
+        )
+        self.empty.display = not listed
+        self.table.show(self.overview, session_rows.in_order(listed), self.size.width - 1)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action == "quit" or not isinstance(self.screen, SessionScreen)
+
+    def on_data_table_row_selected(self) -> None:
+        if self.table.selected:
+            self.push_screen(SessionScreen(self.source, self.table.selected), self._returned)
+
+    def _returned(self, result: None) -> None:
+        self.call_later(self.show)
+
+    def on_input_changed(self) -> None:
+        self.show()
+
+    def on_input_submitted(self) -> None:
+        self.table.focus()
+
+    def action_filter(self) -> None:
+        self.filter.display = True
+        self.filter.focus()
+
+    def action_clear(self) -> None:
+        self.filter.value, self.filter.display, self.message.display = "", False, False
+        self.table.focus()
+
+    def action_toggle_ended(self) -> None:
+        self.shows_ended = not self.shows_ended
+        self.show()
+
+    def action_jump(self) -> None:
+        if self.table.selected:
+            self._say(session_actions.jump_to_pane(self.table.selected))
+
+    def action_resume(self) -> None:
+        if self.table.selected:
+            self._say(session_actions.resume_command(self.table.selected))
+
+    def _say(self, message: str | None) -> None:
+        self.message.update(Text(message or ""))
+        self.message.display = bool(message)
 
 
 class SessionTable(DataTable[Text]):
-    BINDINGS = [Binding("enter", "select_cursor", "Open"), Binding("down", "cursor_down", "Move", key_display="↑↓")]
+    BINDINGS = [Binding("enter", "select_cursor", "Open")]
 
     def __init__(self) -> None:
-        super().__init__(cursor_type="row", cell_padding=0, cursor_foreground_priority="renderable")
+        super().__init__(
+            cursor_type="row", cell_padding=0, cursor_foreground_priority="renderable", cursor_background_priority="css"
+        )
         self.snapshots: list[Snapshot] = []
         self.drawn: object = None
 
-    def show(self, snapshots: list[Snapshot], width: int) -> None:
-        selected = self.snapshots[self.cursor_row].session_id if self.snapshots else None
-        # Live sessions keep their places, or the rows would swap on every render.
-        self.snapshots = sorted(
-            snapshots, key=lambda one: (one.is_quiet, 0 if one.is_quiet else one.state.first_seen_at or 0)
-        )
-        bar_cells, trend_cells = (10, 8) if width >= _ROOMY_COLUMNS else (5, 5)
-        rows = [tables.session_row(snapshot, bar_cells, trend_cells) for snapshot in self.snapshots]
-        drawn = (width, [[(cell.plain, cell.style) for cell in row] for row in rows])
+    @property
+    def selected(self) -> Snapshot | None:
+        return self.snapshots[self.cursor_row] if self.cursor_row < len(self.snapshots) else None
+
+    def show(self, overview: Overview, snapshots: list[Snapshot], width: int) -> None:
+        selected = self.selected.session_id if self.selected else None
+        self.snapshots = snapshots
+        heading, rows = session_rows.fitted(overview, snapshots, width)
+        drawn = [[(cell.plain, cell.spans) for cell in row] for row in (heading, *rows)]
         if drawn != self.drawn:
             self.drawn = drawn
-            self._fill(rows, width)
-        identities = [snapshot.session_id for snapshot in self.snapshots]
+            self.clear(columns=True)
+            for title in heading if rows else ():
+                self.add_column(title, width=title.cell_len)
+            self.add_rows(rows)
+        identities = [snapshot.session_id for snapshot in snapshots]
         if selected in identities:
             self.move_cursor(row=identities.index(selected))
-
-    def _fill(self, rows: list[list[Text]], width: int) -> None:
-        widths = [
-            max(cell.cell_len for cell in column) for column in zip(map(Text, tables.COLUMNS), *rows, strict=True)
-        ]
-        gap = 2 if width >= _ROOMY_COLUMNS else 1
-        while sum(widths) + gap * len(widths) >= width and max(widths[:3]) > 5:  # the longest name gives way
-            widths[widths.index(max(widths[:3]))] -= 1
-        self.clear(columns=True)
-        for name, cells in zip(tables.COLUMNS, widths, strict=True):
-            self.add_column(" " * gap + name, width=cells + gap)
-        for row in rows:
-            for cell, cells in zip(row, widths, strict=True):
-                cell.truncate(cells, overflow="ellipsis")
-                cell.pad_left(gap)
-            self.add_row(*row)

@@ -1,47 +1,59 @@
 """A generated week of work, taken through the real rules and kept in memory."""
 
+import json
 import random
 import time
 from dataclasses import dataclass
 
 import msgspec
 
+from nazar_statusline.api import Explanation, Result
+from nazar_statusline.api import Source as Part
 from nazar_statusline.api.snapshots import Snapshot
+from nazar_statusline.client.session_registry import ENDED, IDLE, WAITING, WORKING, Activity
 from nazar_statusline.core.formats import DAY, HOUR, MINUTE
-from nazar_statusline.core.quota import QuotaWindow
-from nazar_statusline.history.records import Record
+from nazar_statusline.core.step import Outcome
+from nazar_statusline.history import database, log_import, turns_taken
+from nazar_statusline.history.turns_taken import Turn
 from nazar_statusline.options.model import Options
 from nazar_statusline.render import sample
 from nazar_statusline.store import turn_log
+from nazar_statusline.views.source import MOST_TURNS, Overview, five_hour_shares
 
 _WORK = (
-    ("shop", "checkout bug", "Opus", 400_000),
-    ("api", "rate limiter", "Sonnet", 400_000),
-    ("docs", "upgrade guide", "Haiku", 200_000),
-    ("mobile", "offline sync", "Opus", 400_000),
-    ("infra", "flaky deploy", "Sonnet", 200_000),
+    ("shop", "fix/checkout", "checkout bug", "Opus", 400_000),
+    ("api", "limits", "rate limiter", "Sonnet", 400_000),
+    ("docs", "main", "upgrade guide", "Haiku", 200_000),
+    ("mobile", "sync", "offline sync", "Opus", 400_000),
+    ("infra", "main", "flaky deploy", "Sonnet", 200_000),
 )
-_DOLLARS_A_WINDOW, _DOLLARS_A_WEEK = 48, 400
+_SOURCES = {"output": 0.42, "Read": 0.3, "Bash": 0.18, "Grep": 0.04, "prompts": 0.03, "other": 0.03}
+_CAUSES = ("Read schema.sql", "Bash", "Read package-lock.json", "output")
+_ACTIVITIES = (Activity(WORKING), Activity(WAITING, "permission prompt"), Activity(WORKING), Activity(IDLE))
+_DOLLARS_A_WINDOW, _DOLLARS_A_WEEK, _START_TOKENS = 48, 400, 18_000
 
 
 @dataclass
 class _Session:
     number: int
     replay: sample.Replay
-    tokens: int = 18_000
+    tokens: int = _START_TOKENS
     cost: float = 0
 
 
 class Demo:
-    """It answers as `views.source.Disk` does."""
+    """It answers as `views.source.Disk` does, from an index of its own."""
 
     label = "Demo: generated data"
+    why_empty = ""
+    account_names = {"sample": "demo"}
 
     def __init__(self) -> None:
         self.now = time.time()
-        self.records: list[Record] = []
+        self.database = database.in_memory()
         self._chance = random.Random(7)
-        self._latest: dict[int, Snapshot] = {}
+        self._records: list[log_import.Record] = []
+        self._latest: dict[int, Outcome] = {}
         self._spent = self._spent_in_window = self._window_ends = 0.0
         ends = [days * DAY + self._chance.uniform(0, 5) * HOUR for days in (6, 5, 5, 4, 3, 3, 2, 1, 1)]
         ends += [3 * HOUR, 25 * MINUTE, 70, 20, 5]
@@ -49,6 +61,7 @@ class Demo:
         moments = [(moment, session) for session in sessions for moment in self._turn_times(ends[session.number])]
         for moment, session in sorted(moments, key=lambda pair: pair[0]):
             self._turn(session, moment)
+        log_import.add(self.database, self._records)
 
     def _turn_times(self, ended_ago: float) -> list[float]:
         times = [self.now - ended_ago]
@@ -57,25 +70,34 @@ class Demo:
         return times
 
     def _turn(self, session: _Session, moment: float) -> None:
-        project, name, model, window = _WORK[session.number % len(_WORK)]
+        project, branch, name, model, window = _WORK[session.number % len(_WORK)]
         compacts = session.tokens > window - Options.reserve
         added = int(self._chance.lognormvariate(8.7, 0.8))
         session.tokens = min(window, (30_000 if compacts else session.tokens) + added)
         cost = (session.tokens + 30 * added) / 1e6 * {"Opus": 1.6, "Sonnet": 0.9, "Haiku": 0.3}[model]
         session.cost += cost
-        session_id = f"demo-{session.number + 1}"
         payload = sample.payload(moment, session.tokens, window, f"/demo/{project}") | {
-            "session_id": session_id,
+            "session_id": f"demo-{session.number + 1}",
             "session_name": name,
             "model": {"id": model, "display_name": model},
+            "worktree": {"branch": branch},
             "cost": {"total_cost_usd": session.cost},
             "rate_limits": self._quota_after(cost, moment),
         }
-        figures = session.replay.turn(payload, moment, "auto" if compacts else None)
-        self.records.append(msgspec.convert(turn_log.record(figures, "demo", compacts), Record))
-        figures.now = self.now
-        state, options = session.replay.state, session.replay.options
-        self._latest[session.number] = Snapshot(session_id, figures, state, self.now - moment, options)
+        outcome = self._latest[session.number] = session.replay.turn(payload, moment, "auto" if compacts else None)
+        self._records.append(msgspec.convert(turn_log.record(outcome, None) | {"branch": branch}, log_import.Record))
+        self._as_in_a_transcript(self._records[-1], added)
+
+    def _as_in_a_transcript(self, record: log_import.Record, added: int) -> None:
+        key, session, moment, tokens = len(self._records), record["session"], record["time"], record["tokens"] or 0
+        response = key, session, False, moment, record["model"], 40, int(0.4 * added), added, 6 * tokens
+        self.database.execute("INSERT INTO responses VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", response)
+        sources = json.dumps({name: int(share * added) for name, share in _SOURCES.items()})
+        self.database.execute(
+            "INSERT INTO transcript_turns (session, turn, response, start, time, tokens, growth, cause, sources)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [session, record["turn"], key, moment, moment, tokens, added, _CAUSES[key % len(_CAUSES)], sources],
+        )
 
     def _quota_after(self, cost: float, moment: float) -> object:
         if moment >= self._window_ends:
@@ -89,12 +111,31 @@ class Demo:
     def version(self) -> object:
         return None
 
-    def snapshots(self) -> list[Snapshot]:
-        return sorted(self._latest.values(), key=lambda snapshot: snapshot.age or 0)[:8]
+    def overview(self) -> Overview:
+        latest = sorted(self._latest.values(), key=lambda outcome: -outcome.inputs.now)[:8]
+        snapshots = []
+        for outcome, activity in zip(latest, (*_ACTIVITIES, *[Activity(ENDED)] * 4), strict=True):
+            outcome.logins = latest[0].logins
+            figures, age = outcome.figures(), self.now - outcome.inputs.now
+            figures.now, figures.quota = self.now, [window for window in figures.quota if window.is_current(self.now)]
+            session = figures.reading.session_id
+            snapshots.append(Snapshot(session, figures, outcome.state, age, Options(), True, activity, "demo"))
+        return Overview(snapshots, [("demo", snapshots[0].figures.quota)], five_hour_shares(self.database, snapshots))
 
-    def quota(self) -> list[QuotaWindow]:
-        latest = self.snapshots()[0].figures.quota
-        return [QuotaWindow(window.name, window.percent, window.resets_at, self.now) for window in latest]
+    def turns_of(self, snapshot: Snapshot) -> list[Turn]:
+        return turns_taken.latest_turns(self.database, snapshot.session_id or "", MOST_TURNS)
 
-    def history_of(self, snapshot: Snapshot) -> list[Record]:
-        return [record for record in self.records if record.session == snapshot.session_id]
+    def explanation_of(self, snapshot: Snapshot) -> Explanation | None:
+        grown = (snapshot.figures.tokens or _START_TOKENS) - _START_TOKENS
+        shares = {"start": _START_TOKENS} | {name: int(share * grown) for name, share in _SOURCES.items()}
+        results = (("Read", "db/schema.sql", 0.12), ("Bash", "npm test", 0.07), ("Read", "src/cart.ts", 0.04))
+        return Explanation(
+            tokens=sum(shares.values()),
+            sources=tuple(
+                Part(name=name, tokens=shares[name]) for name in sorted(shares, key=lambda name: -shares[name])
+            ),
+            heaviest=tuple(
+                Result(tool=tool, target=target, tokens=int(share * grown), turn=snapshot.state.turn - 3 * place)
+                for place, (tool, target, share) in enumerate(results)
+            ),
+        )

@@ -1,42 +1,52 @@
-"""The history, one row a turn, for spreadsheets and programs."""
+"""The history and the usage as rows, for spreadsheets and programs."""
 
 import csv
 import json
 from collections.abc import Iterable
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
-from nazar_statusline.core import quota
-from nazar_statusline.history.records import Turn
 from nazar_statusline.system import timestamps
 
-KEYS = (
+if TYPE_CHECKING:
+    from nazar_statusline.history.turns_taken import Turn
+    from nazar_statusline.history.usage import Total
+
+Row = tuple[object, ...]
+USAGE_KEYS = ("key", "inputTokens", "outputTokens", "cacheCreationTokens", "cacheReadTokens", "costUsd")
+TURN_KEYS = (
     *("schemaVersion", "time", "sessionId", "turn", "model", "project", "tokens", "turnDelta", "effectiveWindow"),
     *("turnCostUsd", "costUsd", "fiveHourPct", "sevenDayPct", "compaction"),
 )
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
-def _values(turn: Turn) -> tuple[object, ...]:
-    last = turn.last
+def turn_row(turn: "Turn") -> Row:
     return (
-        *(1, timestamps.write(last.time), last.session, last.turn, last.model, last.project),
-        *(turn.tokens, turn.delta, last.window, None if turn.cost is None else round(turn.cost, 9), last.cost),
-        *(last.quota[name][0] if name in last.quota else None for name in (quota.FIVE_HOUR, quota.SEVEN_DAY)),
-        turn.compaction,
+        *(1, timestamps.write(turn.time), turn.session, turn.number, turn.model, turn.project),
+        *(turn.tokens, turn.delta, turn.window, _rounded(turn.cost), turn.total),
+        *(turn.five_hour, turn.seven_day, turn.compaction),
     )
 
 
-def write_json(turns: Iterable[Turn], file: TextIO) -> None:
+def usage_row(key: str, total: "Total") -> Row:
+    return key, *(count if total.has_tokens else None for count in total.counts), _rounded(total.cost)
+
+
+def write_json(keys: tuple[str, ...], rows: Iterable[Row], file: TextIO) -> None:
     file.write("[")
-    for index, turn in enumerate(turns):
-        file.write((",\n" if index else "\n") + json.dumps(dict(zip(KEYS, _values(turn), strict=True))))
+    for index, row in enumerate(rows):
+        file.write((",\n" if index else "\n") + json.dumps(dict(zip(keys, row, strict=True))))
     file.write("\n]\n")
 
 
-def write_csv(turns: Iterable[Turn], file: TextIO) -> None:
+def write_csv(keys: tuple[str, ...], rows: Iterable[Row], file: TextIO) -> None:
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(KEYS)
-    writer.writerows(map(_inert, _values(turn)) for turn in turns)
+    writer.writerow(keys)
+    writer.writerows(map(_inert, row) for row in rows)
+
+
+def _rounded(dollars: float | None) -> float | None:
+    return None if dollars is None else round(dollars, 9)
 
 
 def _inert(value: object) -> object:

@@ -2,38 +2,58 @@
 
 from __future__ import annotations
 
-from nazar_statusline.core import formats
+from nazar_statusline.core import forecast, formats
 from nazar_statusline.core.turns import TRIGGER_LETTERS
 from nazar_statusline.line.cell import Cell, Scene
 from nazar_statusline.line.registry import segment
-from nazar_statusline.line.themes import band, bar, sparkline
+from nazar_statusline.line.themes import bar, sparkline
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from nazar_statusline.line.layout import Entry
     from nazar_statusline.line.registry import Cells
 
-_TURNS_FROM_PERCENT, _TOKENS_FROM_PERCENT, _FEW_TURNS = 50, 70, 5
+_CONTEXT_WORDS = ("bar", "percent", "tokens", "window", "left")
 
 
-@segment("context", "Tokens, the real window and the fill", "(132k/1M, 13%)", 100, joins=True, words=("bar",))
-def context(scene: Scene, argument: str) -> Cells:
+@segment("context", "Tokens, the real window and the fill", "(132k/1M, 13%)", 100, joins=True, words=_CONTEXT_WORDS)
+def context(scene: Scene, entry: Entry) -> Cells:
     figures = scene.figures
-    role = "dim" if figures.held else band(figures.percent, figures.tokens, scene.options.thresholds)
+    role = "dim" if figures.held else figures.band
     counts = formats.fill(figures.tokens, figures.window)
-    if figures.percent is None:
+    if set(entry.words) - {"bar"}:
+        if parts := _chosen_parts(scene, entry.words):
+            yield Cell(" ".join(parts), parts[-1], role=role)
+    elif figures.percent is None:
         if counts:
             yield Cell(f"({counts})", role=role)
-        return
-    percent = formats.percent(figures.percent)
-    if argument:
+    elif entry.words:
+        percent = formats.percent(figures.percent)
         long, short = (f"{bar(figures.percent, cells, scene.glyphs)} {percent}" for cells in (10, 5))
         yield Cell(f"{long} {counts}".rstrip(), long, short, percent, role=role)
     else:
+        percent = formats.percent(figures.percent)
         yield Cell(f"({counts}, {percent})" if counts else f"({percent})", percent, role=role)
 
 
+def _chosen_parts(scene: Scene, words: list[str]) -> list[str]:
+    """`left` turns the others round: they then tell what is still free of the window."""
+    tokens, percent, window = scene.figures.tokens, scene.figures.percent, scene.figures.window
+    is_left = "left" in words
+    if is_left:
+        tokens = max(0, window - tokens) if tokens and window else None
+        percent = None if percent is None else 100 - formats.whole_percent(percent)
+    parts = [bar(percent, 10, scene.glyphs)] if "bar" in words and percent is not None else []
+    counts = [count for word, count in (("tokens", tokens), ("window", window)) if word in words and count is not None]
+    if counts:
+        parts.append("/".join(map(formats.count, counts)))
+    if percent is not None and ("percent" in words or not {"tokens", "window"} & set(words)):
+        parts.append(formats.percent(percent))
+    return [*parts[:-1], f"{parts[-1]} left"] if parts and is_left else parts
+
+
 @segment("delta", "What this turn added, or the mark of a compaction", "▲+3.4k", 60, joins=True)
-def delta(scene: Scene, argument: str) -> Cells:
+def delta(scene: Scene, entry: Entry) -> Cells:
     figures, turns = scene.figures, scene.figures.turns
     if turns.mark:
         mark = scene.glyphs["compaction"] + TRIGGER_LETTERS.get(turns.mark, "")
@@ -44,31 +64,36 @@ def delta(scene: Scene, argument: str) -> Cells:
         yield Cell(arrow + formats.signed_count(figures.delta), role="dim" if figures.held else "plain")
 
 
+@segment("cause", "The one result that made this turn heavy", "Read schema.sql", 5, joins=True, needs="cause")
+def cause(scene: Scene, entry: Entry) -> Cells:
+    if text := scene.figures.cause:
+        yield Cell(text, role="dim")
+
+
 @segment("trend", "The context at the end of each of the last turns", "▁▂▃▅█", 30, joins=True)
-def trend(scene: Scene, argument: str) -> Cells:
+def trend(scene: Scene, entry: Entry) -> Cells:
     count = scene.options.spark_width
     if count and (line := sparkline(scene.figures.turns.points[-count:], scene.glyphs)):
         yield Cell(line, line[-4:], role="dim" if scene.figures.held else "accent")
 
 
-@segment("forecast", "Room before auto-compaction, once it matters", "~3 turns left", 70, joins=True, words=("always",))
-def forecast(scene: Scene, argument: str) -> Cells:
+@segment(
+    "forecast", "Room before auto-compaction, once it matters", "~18k left", 70, joins=True, words=("always", "turns")
+)
+def room_left(scene: Scene, entry: Entry) -> Cells:
     figures = scene.figures
     room, turns = figures.tokens_left, figures.turns_left
-    if room is None or not figures.tokens or not figures.compacts_at or figures.held or figures.turns.just_compacted:
+    if room is None or figures.held or figures.turns.just_compacted:
         return
-    # The second term is the fill of the window that compaction acts on, which a setting can make smaller.
-    fill = max(figures.percent or 0, 100 * figures.tokens / (figures.compacts_at + scene.options.reserve))
-    if turns is not None and turns <= _FEW_TURNS and fill >= _TURNS_FROM_PERCENT:
-        yield Cell(f"{formats.turns(turns)} left", role="critical" if turns < 2 else "warning")
-    elif fill >= _TOKENS_FROM_PERCENT and (turns is None or (figures.delta or 0) > room):
-        # A turn that has already added more than is left makes the median of the others a false comfort.
-        yield Cell(f"~{formats.count(room)} left", role="warning")
-    elif argument:
-        yield Cell(f"~{formats.count(room)} left", role="dim", urgency=-40)
+    in_turns = "turns" in entry.words and turns is not None
+    text = f"{formats.turns(turns or 0)} left" if in_turns else f"~{formats.count(room)} left"
+    if figures.is_compaction_near:
+        yield Cell(text, role="critical" if forecast.is_imminent(room) else "warning")
+    elif entry.words:
+        yield Cell(text, role="dim", urgency=-40)
 
 
 @segment("compactions", "How often this session was compacted", "⟲2", 25, joins=True)
-def compactions(scene: Scene, argument: str) -> Cells:
-    if count := scene.figures.turns.compactions:
+def compactions(scene: Scene, entry: Entry) -> Cells:
+    if count := scene.figures.compactions:
         yield Cell(f"{scene.glyphs['compaction']}{count}", role="dim")

@@ -8,19 +8,43 @@ from nazar_statusline.line.registry import segment
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from nazar_statusline.line.layout import Entry
     from nazar_statusline.line.registry import Cells
+
+_COMMAND_WIDTHS = (200, 60, 30)
 
 
 @segment("text", "Fixed text", "work", 15, placeholder="work")
-def fixed_text(scene: Scene, argument: str) -> Cells:
-    if text := values.text(argument):
+def fixed_text(scene: Scene, entry: Entry) -> Cells:
+    if text := values.text(entry.argument):
         yield Cell(text)
 
 
+@segment("fill", "Pushes the rest of the row to the right edge", "", 1000)
+def fill(scene: Scene, entry: Entry) -> Cells:
+    cell = Cell("")
+    cell.is_fill = True
+    yield cell
+
+
+@segment(
+    "command", "The first line that your shell command prints", "14:05", 30, placeholder="date +%H:%M", needs="command"
+)
+def command(scene: Scene, entry: Entry) -> Cells:
+    from nazar_statusline.line import escapes
+
+    answer = scene.facts.answers.get(f"command {entry.argument}")
+    printed = (values.string(values.at(answer.value, "line")) or "").strip() if answer else ""
+    if answer and (shown := escapes.visible(printed).strip()):
+        line = printed if scene.options.color and not answer.is_stale else shown
+        forms = (escapes.cut(line, most, scene.glyphs["ellipsis"]) for most in _COMMAND_WIDTHS)
+        yield Cell(*forms, role="dim" if answer.is_stale else "plain")
+
+
 @segment("field", "Any payload field, by its dotted path", "1h", 15, placeholder="prompt_cache.ttl")
-def field(scene: Scene, argument: str) -> Cells:
+def field(scene: Scene, entry: Entry) -> Cells:
     value: object = scene.field()
-    for key in argument.split("."):
+    for key in entry.argument.split("."):
         is_index = isinstance(value, list) and key.isdecimal() and int(key) < len(value)
         value = value[int(key)] if isinstance(value, list) and is_index else values.at(value, key)
     if isinstance(value, bool):

@@ -3,30 +3,31 @@
 from __future__ import annotations
 
 from nazar_statusline.core import formats
-from nazar_statusline.core.values import LATEST_TIME, number, whole
+from nazar_statusline.core.values import at, number, text, whole
 from nazar_statusline.line.cell import Cell, Scene
 from nazar_statusline.line.registry import segment
 from nazar_statusline.line.segments.allowance import clock_time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from nazar_statusline.line.layout import Entry
     from nazar_statusline.line.registry import Cells
 
 
 @segment("cost", "The client's estimate of the session's cost", "$1.24", 45)
-def cost(scene: Scene, argument: str) -> Cells:
-    if (amount := scene.figures.reading.cost) is not None:
+def cost(scene: Scene, entry: Entry) -> Cells:
+    if (amount := scene.figures.cost) is not None:
         yield Cell(formats.dollars(amount))
 
 
 @segment("duration", "How long the session has run", "1h12m", 20)
-def duration(scene: Scene, argument: str) -> Cells:
+def duration(scene: Scene, entry: Entry) -> Cells:
     if (milliseconds := scene.number("cost", "total_duration_ms")) is not None:
         yield Cell(formats.duration(milliseconds / 1000), role="dim")
 
 
 @segment("lines", "Lines added and removed", "+156 -23", 20)
-def lines(scene: Scene, argument: str) -> Cells:
+def lines(scene: Scene, entry: Entry) -> Cells:
     counts = {
         "+": whole(scene.field("cost", "total_lines_added")),
         "-": whole(scene.field("cost", "total_lines_removed")),
@@ -35,26 +36,42 @@ def lines(scene: Scene, argument: str) -> Cells:
         yield Cell(" ".join(f"{sign}{count}" for sign, count in counts.items() if count is not None))
 
 
-@segment("cache", "Until when the prompt cache is warm, and its hit ratio", "cache until 14:05, 90% hits", 25)
-def cache(scene: Scene, argument: str) -> Cells:
-    warm, now = scene.field("prompt_cache", "warm"), scene.figures.now
-    if not isinstance(warm, bool):
+@segment(
+    "cache",
+    "Until when the prompt cache is warm, and its hit ratio",
+    "cache until 14:05, 90% hits",
+    25,
+    words=("cost",),
+)
+def cache(scene: Scene, entry: Entry) -> Cells:
+    reading, now = scene.figures.reading, scene.figures.now
+    is_warm, expires_at = reading.is_cache_warm(now), reading.cache_expires_at
+    if is_warm is None:
         return
-    expires_at = number(scene.field("prompt_cache", "expires_at"), LATEST_TIME)
+    briefly = "warm" if is_warm else "cold"
+    state = f"until {clock_time(expires_at, now)}" if is_warm and expires_at else briefly
     ratio = number(scene.field("prompt_cache", "hit_ratio"), 1)
-    hits = "" if ratio is None else f", {formats.percent(100 * ratio)} hits"
-    if not warm or (expires_at is not None and expires_at <= now):
-        yield Cell(f"cache cold{hits}", "cache cold", role="notice")
-    else:
-        until = f"cache until {clock_time(expires_at, now)}" if expires_at else "cache warm"
-        yield Cell(until + hits, until, "cache warm", role="dim")
+    details = [] if ratio is None else [f"{formats.percent(100 * ratio)} hits"]
+    if entry.words:
+        details = _cost_of_a_miss(scene) or details
+    forms = [", ".join([state, *details[:count]]) for count in range(len(details), -1, -1)]
+    yield Cell(*forms, briefly, label="cache", role="dim" if is_warm else "notice")
+
+
+def _cost_of_a_miss(scene: Scene) -> list[str]:
+    tokens = whole(scene.field("prompt_cache", "recache_tokens_if_cold"))
+    cause = scene.field("prompt_cache", "last_miss_cause")
+    causes = at(cause, "causes")
+    named = text(causes[0] if isinstance(causes, list) and causes else cause)
+    parts = [f"a miss re-reads {formats.count(tokens)}" if tokens else "", f"last miss: {named}" if named else ""]
+    return [part.replace("_", " ") for part in parts if part]
 
 
 def _register(name: str, description: str, example: str, priority: int, template: str, *path: str) -> None:
     @segment(name, description, example, priority)
-    def labelled_field(scene: Scene, argument: str) -> Cells:
+    def labelled_field(scene: Scene, entry: Entry) -> Cells:
         if value := scene.text(*path):
-            yield Cell(template.format(value), value)
+            yield Cell(template.format(value) if entry.label is None else value, value)
 
 
 _register("session", "The session's name", "checkout bug", 35, "{}", "session_name")

@@ -1,0 +1,30 @@
+"""The shell in which the client runs a command."""
+
+from __future__ import annotations
+
+from nazar_statusline.core.values import last_part
+from nazar_statusline.system import files, paths
+from nazar_statusline.system.calls import WINDOWS, getenv
+
+_BASH_NAMES = ("bash", "sh", "bash.exe", "sh.exe")
+
+
+def arguments() -> list[str]:
+    """The command line with which the client runs a command, less the command."""
+    if not WINDOWS:
+        return ["/bin/sh", "-c"]
+    if bash := git_bash():
+        return [bash, "-c"]
+    built_in = (getenv("SYSTEMROOT") or "C:/Windows") + "/System32/WindowsPowerShell/v1.0/powershell.exe"
+    powershell = paths.find_program("pwsh.exe") or built_in
+    return [powershell, "-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command"]
+
+
+def git_bash() -> str | None:
+    """Where the client looks on Windows: its variable, the usual folders, then beside `git`."""
+    chosen = getenv("CLAUDE_CODE_GIT_BASH_PATH") or ""
+    candidates = [chosen] if last_part(chosen).lower() in _BASH_NAMES else []
+    candidates += [f"C:/{folder}/Git/bin/bash.exe" for folder in ("Program Files", "Program Files (x86)")]
+    if git := paths.find_program("git.exe"):
+        candidates.append(paths.absolute(f"{git}/../../bin/bash.exe"))
+    return next((path for path in candidates if files.regular_size(path) is not None), None)

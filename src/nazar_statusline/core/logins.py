@@ -1,0 +1,81 @@
+"""The quota that the sessions of one config dir share, though some of them repeat old figures.
+
+A config dir can be logged in to one account after another, and sessions of both may stay open. No payload names its
+account, but two windows of one length that are both running and reset at different times cannot be the same one's.
+So the quota is a list of logins, the one heard from last in front. No rule here compares the times of two readings:
+what came with a response is news, and news wins.
+"""
+
+from __future__ import annotations
+
+from nazar_statusline.core.quota import QuotaWindow, in_order, length, same_reset
+
+Login = list[QuotaWindow]
+# How much a process's figures weigh: they just arrived, they may be of any age, or it has sent them before.
+NEWS, FIRST, REPEAT = "news", "first", "repeat"
+_MOST_LOGINS = 4
+
+
+def offer(logins: list[Login], offered: Login, weight: str, now: float) -> list[Login]:
+    """The logins after a process's figures. It is the same list if they changed nothing."""
+    if not offered:
+        return logins
+    known = login_of(logins, offered, now)
+    merged = _merged(known or [], offered, weight, now)
+    if merged == known:
+        return logins
+    others = [login for login in logins if login is not known]
+    if weight == NEWS or (known is None and weight == FIRST and _is_later(merged, latest(logins, now))):
+        return [merged, *others][:_MOST_LOGINS]
+    if known is None:
+        return [*others[: _MOST_LOGINS - 1], merged]
+    return [merged if login is known else login for login in logins]
+
+
+def login_of(logins: list[Login], reported: Login, now: float) -> Login | None:
+    """The login that a process with these figures belongs to."""
+    possible = [login for login in logins if not _contradicts(login, reported, now)]
+    return max(possible, key=lambda login: _shared_running_windows(login, reported, now), default=None)
+
+
+def latest(logins: list[Login], now: float) -> Login:
+    """For a reader that speaks for no session."""
+    running = (login for login in logins if any(window.is_current(now) for window in login))
+    return next(running, logins[0] if logins else [])
+
+
+def _pairs(first: Login, second: Login) -> list[tuple[QuotaWindow, QuotaWindow]]:
+    """The timed windows that both have, with a known reset."""
+    by_name = {window.name: window for window in second if window.resets_at and length(window.name)}
+    return [(window, by_name[window.name]) for window in first if window.resets_at and window.name in by_name]
+
+
+def _contradicts(login: Login, reported: Login, now: float) -> bool:
+    return any(
+        ours.is_current(now) and theirs.is_current(now) and not same_reset(ours.ends_by(), theirs.ends_by())
+        for ours, theirs in _pairs(login, reported)
+    )
+
+
+def _shared_running_windows(login: Login, reported: Login, now: float) -> int:
+    return sum(ours.is_current(now) and theirs.is_current(now) for ours, theirs in _pairs(login, reported))
+
+
+def _is_later(login: Login, other: Login) -> bool:
+    return all(ours.ends_by() >= theirs.ends_by() for ours, theirs in _pairs(login, other)[:1])
+
+
+def _merged(known: Login, offered: Login, weight: str, now: float) -> Login:
+    windows = {window.name: window for window in known}
+    for window in offered:
+        candidate = QuotaWindow(window.name, window.percent, window.resets_at, now)
+        if window.name not in windows or _beats(candidate, windows[window.name], weight, now):
+            windows[window.name] = candidate
+    return in_order(list(windows.values()))
+
+
+def _beats(candidate: QuotaWindow, known: QuotaWindow, weight: str, now: float) -> bool:
+    if weight == REPEAT or not candidate.is_current(now):
+        return False
+    # Within one window the figure only rises, so the higher of two undated readings is the newer.
+    return weight == NEWS or candidate.percent > known.percent or not known.is_current(now)

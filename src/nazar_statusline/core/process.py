@@ -1,0 +1,146 @@
+"""One running client that shows a session, and which of them a payload comes from.
+
+A process's totals only rise, so they put its payloads in order without a clock.
+"""
+
+from __future__ import annotations
+
+from nazar_statusline.core.policy import CompactionPolicy, StatedWindow
+from nazar_statusline.core.stored import (
+    Stored,
+    is_flag,
+    is_table,
+    is_whole,
+    maybe_number,
+    maybe_string,
+    maybe_whole,
+    strings,
+)
+from nazar_statusline.core.turns import Turns
+from nazar_statusline.core.values import digest
+from nazar_statusline.core.window import WindowBounds
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nazar_statusline.core.reading import Reading
+
+_PROMPTS_REMEMBERED = _FRAMES_REMEMBERED = 8
+
+
+class Process(Stored):
+    FIELDS = {
+        "pid": maybe_string,
+        "opening": maybe_string,
+        "timer": maybe_number,
+        "uptime": maybe_number,
+        "cost": maybe_number,
+        "prompts": strings,
+        "turn_prompt": maybe_string,
+        "turn": is_whole,
+        "frames": strings,
+        "quota": is_table,
+        "model": maybe_string,
+        "percent": maybe_number,
+        "has_responded": is_flag,
+        "is_doubtful": is_flag,
+        "is_headless": is_flag,
+        "is_migrated": is_flag,
+        "transcript_size": is_whole,
+        "passed_point": maybe_whole,
+    }
+    PARTS = ("turns", "bounds", "policy", "stated")
+
+    pid: str | None = None
+    opening: str | None = None  # its first frame
+    timer: float | None = None
+    uptime: float | None = None
+    cost: float | None = None
+    prompts: list[str] = []  # the latest last
+    turn_prompt: str | None = None  # the prompt of its latest turn, which a slash command does not change
+    turn = 0
+    frames: list[str] = []  # those sent since the timer last moved
+    quota: dict[str, object] = {}  # as it last reported it, in the form of a payload's `rate_limits`
+    model: str | None = None
+    percent: float | None = None
+    has_responded = False
+    is_doubtful = False  # its one payload may as well have been a late one of another process
+    is_headless = False  # only the plugin has reported it
+    is_migrated = False  # it has reported a quota, but the older format did not keep which
+    transcript_size = 0  # when its count arrived
+    passed_point: int | None = None  # where it should have compacted, and did not
+
+    def __init__(self) -> None:
+        self.turns = Turns()
+        self.bounds = WindowBounds()
+        self.policy = CompactionPolicy()
+        self.stated = StatedWindow()
+
+    def is_ahead_of(self, reading: Reading) -> bool:
+        if self.timer is not None and reading.timer is not None:
+            return self.timer > reading.timer
+        return self.cost is not None and reading.cost is not None and self.cost > reading.cost
+
+    def is_behind(self, reading: Reading) -> bool:
+        return self.timer is not None and reading.timer is not None and self.timer < reading.timer
+
+    def has_moved_past(self, reading: Reading) -> bool:
+        """Whether this payload of its own is older than one that was already taken."""
+        if self.is_ahead_of(reading):
+            return True
+        if self.is_behind(reading):
+            return False
+        if reading.prompt in self.prompts[:-1]:
+            return True
+        if reading.timer is None:
+            return False
+        is_earlier = self.uptime is not None and reading.uptime is not None and reading.uptime < self.uptime
+        return is_earlier or frame_of(reading) in self.frames[:-1]
+
+    def remember(self, reading: Reading) -> None:
+        """Note what orders later payloads. A redraw notes nothing, so that it writes nothing."""
+        frame, is_new_prompt = frame_of(reading), reading.prompt not in self.prompts[-1:]
+        if reading.prompt and is_new_prompt:
+            self.prompts = [*self.prompts, reading.prompt][-_PROMPTS_REMEMBERED:]
+        if reading.timer is None:
+            return
+        if reading.timer != self.timer:
+            self.frames, self.timer, self.uptime = [], reading.timer, reading.uptime
+        if reading.tokens is not None and frame not in self.frames:
+            self.frames, self.uptime = [*self.frames, frame][-_FRAMES_REMEMBERED:], reading.uptime
+
+
+def frame_of(reading: Reading) -> str:
+    quota = [(window.percent, window.resets_at) for window in reading.quota]
+    return digest(repr((reading.timer, reading.tokens, quota)))
+
+
+def sender_of(reading: Reading, pid: str | None, processes: list[Process]) -> Process | None:
+    """The known process that sent this payload, or None if a new one did. The most recent come first.
+
+    `CLAUDE_PID` narrows the choice but does not settle it: a container gives every client the same id.
+    """
+    own = [process for process in processes if process.pid == pid] if pid else processes
+    candidates = own or [process for process in processes if process.pid is None]
+    if reading.prompt is None and reading.timer is not None and any(process.prompts for process in processes):
+        return _opener(reading, candidates)
+    for process in candidates:
+        if reading.prompt in process.prompts:
+            return process
+    reachable = [process for process in candidates if not process.is_ahead_of(reading)]
+    if reachable:
+        return max(reachable, key=lambda process: (process.timer or 0, process.cost or 0))
+    return own[0] if pid and own and reading.prompt else None
+
+
+def _opener(reading: Reading, candidates: list[Process]) -> Process | None:
+    """Where a client names its prompts, a payload without one is the first of a process."""
+    frame = frame_of(reading)
+    for process in candidates:
+        if process.opening == frame:
+            return process
+    for process in candidates:
+        is_unchanged = not process.prompts and process.timer == reading.timer
+        is_empty_start = not reading.timer and reading.tokens is None and process.is_ahead_of(reading)
+        if is_unchanged or is_empty_start:
+            return process
+    return None

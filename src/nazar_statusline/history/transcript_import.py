@@ -1,0 +1,153 @@
+"""Bring the index up to date with the transcripts, and let go of those that are gone."""
+
+import multiprocessing
+import os
+import signal
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+from nazar_statusline.client import projects
+from nazar_statusline.core.values import text
+from nazar_statusline.history import cursors, turn_scan, usage_scan
+from nazar_statusline.history.cursors import Cursor, File
+from nazar_statusline.history.database import Database, transaction
+from nazar_statusline.history.log_import import note_session
+from nazar_statusline.workspace.repository import Project, repository_of
+
+USAGE, TURNS = "usage", "turns"
+_BYTES_WORTH_WORKERS, _MOST_WORKERS = 48 * 1024 * 1024, 4
+_BYTES_A_TRANSACTION = 64 * 1024 * 1024
+_SESSION_TABLES = ("responses", "cost_states", "transcript_turns", "transcript_compactions")
+
+
+class Task(NamedTuple):
+    kind: str
+    key: str
+    account: str
+    file: File
+    offset: int
+
+    @property
+    def size(self) -> int:
+        return self.file.size - self.offset
+
+
+def find(config_dirs: dict[str, str]) -> dict[str, tuple[str, File]]:
+    """Each transcript by its key, with its account. The oldest comes first, so a parent comes before its fork."""
+    found = [
+        (account, file)
+        for account, folder in config_dirs.items()
+        for path in projects.every_transcript(folder)
+        if (file := cursors.look_at(path))
+    ]
+    found.sort(key=lambda pair: pair[1].modified_at)
+    return {f"{cursors.key_of(file.path):x}": (account, file) for account, file in found}
+
+
+def tasks(database: Database, transcripts: dict[str, tuple[str, File]], turns_since: float | None) -> list[Task]:
+    """Turns cost more to find, so they are read only for a question that needs them."""
+    counted, followed, due = cursors.load(database, USAGE), cursors.load(database, TURNS), []
+    for key, (account, file) in transcripts.items():
+        cursor = counted.get(key, Cursor())
+        if cursor.stamp != file.stamp:
+            has_only_grown = file.size > cursor.offset and cursor.still_fits(file.path)
+            due.append(Task(USAGE, key, account, file, cursor.offset if has_only_grown else 0))
+        is_wanted = turns_since is not None and file.modified_at >= turns_since and not projects.is_subagents(file.path)
+        if is_wanted and followed.get(key, Cursor()).stamp != file.stamp:
+            due.append(Task(TURNS, key, account, file, 0))
+    return due
+
+
+def run(database: Database, due: list[Task], advance: Callable[[int], None]) -> None:
+    """Saving a scan twice changes nothing, so two commands may do the same task."""
+    waiting: list[tuple[Task, Any]] = []
+    unsaved_bytes = 0
+    for task, scan in zip(due, _scans(due), strict=True):
+        waiting.append((task, scan))
+        unsaved_bytes += task.size
+        advance(task.size)
+        if unsaved_bytes > _BYTES_A_TRANSACTION or task is due[-1]:
+            with transaction(database):
+                for finished, found in waiting:
+                    (_save_usage if finished.kind == USAGE else _save_turns)(database, finished, found)
+            waiting, unsaved_bytes = [], 0
+
+
+def _scans(due: list[Task]) -> Iterator[object]:
+    workers = min(_MOST_WORKERS, os.cpu_count() or 1, len(due))
+    if workers < 2 or sum(task.size for task in due) < _BYTES_WORTH_WORKERS:
+        yield from map(_scan, due)
+        return
+    with multiprocessing.Pool(workers, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+        yield from pool.imap(_scan, due, chunksize=max(1, min(16, len(due) // 64)))
+
+
+def _scan(task: Task) -> object:
+    return usage_scan.scan(task.file.path, task.offset) if task.kind == USAGE else turn_scan.scan(task.file.path)
+
+
+def _save_usage(database: Database, task: Task, scan: usage_scan.Scan) -> None:
+    # The largest copy has the right counts. The response stays with the session that was not merely given a copy.
+    database.executemany(
+        """INSERT INTO responses VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+        (input, output, written, read) = (excluded.input, excluded.output, excluded.written, excluded.read)
+        WHERE excluded.input + excluded.output + excluded.written + excluded.read > input + output + written + read""",
+        scan.responses.values(),
+    )
+    database.executemany(
+        "UPDATE responses SET session = ?, is_copy = 0 WHERE key = ? AND is_copy",
+        [(session, key) for key, session, is_copy, *_ in scan.responses.values() if not is_copy],
+    )
+    database.executemany(
+        """INSERT OR IGNORE INTO cost_states
+        VALUES (?1, ?2, ?3, coalesce(?4, (SELECT max(time) FROM responses WHERE session = ?1), ?2), ?5)""",
+        scan.cost_states,
+    )
+    is_main = not projects.is_subagents(task.file.path)
+    session = scan.session or (text(projects.session_id_of(task.file.path)) if is_main and scan.name else None)
+    if session:
+        project = _project(scan.folder) if scan.folder else None
+        name, origin = (project.name, project.key if is_main else None) if project else (None, None)
+        branch = text(scan.branch) if is_main else None
+        note_session(database, session, task.account, scan.name, name, origin, branch, last=scan.last)
+    cursor = Cursor(task.file.stamp, scan.offset, cursors.mark_of(task.file.path, scan.offset))
+    cursors.save(database, USAGE, task.key, cursor, task.account, session)
+
+
+def _save_turns(database: Database, task: Task, scan: turn_scan.Scan) -> None:
+    for table, rows in (("transcript_turns", scan.turns), ("transcript_compactions", scan.compactions)):
+        if scan.turns:
+            database.execute(f"DELETE FROM {table} WHERE session = ?", [scan.session])
+        if scan.turns and rows:
+            columns = ", ".join("?" * (1 + len(rows[0])))
+            database.executemany(f"INSERT INTO {table} VALUES ({columns})", [(scan.session, *row) for row in rows])
+    cursors.save(database, TURNS, task.key, Cursor(task.file.stamp), task.account, scan.session)
+
+
+@cache
+def _project(folder: str) -> Project:
+    return Project(folder, repository_of(folder))
+
+
+def forget(database: Database, transcripts: dict[str, tuple[str, File]], accounts: list[str], before: float) -> None:
+    """The sessions that have no transcript any more, and were last active before that time."""
+    rows = database.execute(
+        "SELECT key, files.account, session, last FROM files LEFT JOIN sessions ON id = session WHERE kind = ?", [USAGE]
+    ).fetchall()
+    gone = [
+        (key, session, last) for key, account, session, last in rows if key not in transcripts and account in accounts
+    ]
+    kept = {session for key, _, session, _ in rows if session and key in transcripts}
+    expired = [(key, session) for key, session, last in gone if (last or 0) < before and session not in kept]
+    if not expired:
+        return
+    with transaction(database):
+        database.executemany(
+            "DELETE FROM files WHERE kind IN (?, ?) AND key = ?", [(USAGE, TURNS, key) for key, _ in expired]
+        )
+        sessions = [(session,) for _, session in expired]
+        for table in _SESSION_TABLES:
+            database.executemany(f"DELETE FROM {table} WHERE session = ?", sessions)
+        is_logged = "EXISTS (SELECT 1 FROM logged_turns WHERE session = ?1)"
+        database.executemany(f"DELETE FROM sessions WHERE id = ?1 AND NOT {is_logged}", sessions)

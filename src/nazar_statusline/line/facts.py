@@ -1,0 +1,22 @@
+"""What was gathered for a line beside the session's figures. A segment names what it needs, and does no I/O itself."""
+
+from __future__ import annotations
+
+
+class Answer:
+    """From git or a command. `value` is None if it failed, and stale if the latest attempt was too slow."""
+
+    def __init__(self, value: dict[str, object] | None, is_stale: bool = False) -> None:
+        self.value = value
+        self.is_stale = is_stale
+
+
+class Facts:
+    branch: str | None = None
+    operation: str | None = None  # such as a rebase that is under way
+    path: str | None = None
+    account: str | None = None
+    tokens: list[int] | None = None  # input, output, cache writes, cache reads
+    todo: tuple[int, int, str | None] | None = None
+    today: float | None = None
+    answers: dict[str, Answer] = {}  # by "status", "changes", or "command" and its text

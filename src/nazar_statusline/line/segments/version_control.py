@@ -1,0 +1,45 @@
+"""What git says of the work tree. Inside a repository, no answer is `?` and never looks clean."""
+
+from __future__ import annotations
+
+from nazar_statusline.core.values import at, whole
+from nazar_statusline.line.cell import Cell, Scene
+from nazar_statusline.line.registry import segment
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nazar_statusline.line.layout import Entry
+    from nazar_statusline.line.registry import Cells
+
+
+@segment(
+    "git", "Uncommitted work, commits ahead and behind, conflicts, a rebase or merge", "* ↑1 ↓2", 48, needs="status"
+)
+def git(scene: Scene, entry: Entry) -> Cells:
+    answer, operation = scene.facts.answers.get("status"), scene.facts.operation
+    if answer is None:
+        return
+    status = answer.value
+    conflicts = whole(at(status, "conflicts"))
+    marks = ["git ?" if status is None else "*" if status.get("is_dirty") else ""]
+    marks += [f"{scene.glyphs[way]}{count}" for way in ("ahead", "behind") if (count := whole(at(status, way)))]
+    marks += [operation or "", f"{conflicts} conflict{'' if conflicts == 1 else 's'}" if conflicts else ""]
+    role = "critical" if conflicts else "warning" if operation else "highlight"
+    if text := " ".join(filter(None, marks)):
+        yield Cell(text, role="dim" if answer.is_stale or status is None else role)
+
+
+@segment("changes", "Uncommitted lines in tracked files", "+12 -3", 35, words=("added", "removed"), needs="changes")
+def changes(scene: Scene, entry: Entry) -> Cells:
+    answer = scene.facts.answers.get("changes")
+    if answer is None:
+        return
+    if answer.value is None:
+        yield Cell("+? -?", role="dim")
+        return
+    signs = {"added": "+", "removed": "-"}
+    counts = {signs[way]: whole(answer.value.get(way)) or 0 for way in entry.words or signs}
+    if any(counts.values()):
+        yield Cell(
+            " ".join(f"{sign}{count}" for sign, count in counts.items()), role="dim" if answer.is_stale else "plain"
+        )

@@ -1,0 +1,6 @@
+// @ts-check
+/**
+ * How to start the launcher. `nazar-statusline plugin` writes this file anew for its own copy of the plugin.
+ * @type {string[]}
+ */
+export const LAUNCHER = ["/bin/sh", "-c", '. "${NAZAR_HOME:-$HOME/.nazar}/bin/nazar-statusline-plugin"'];

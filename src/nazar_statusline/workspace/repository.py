@@ -1,0 +1,74 @@
+"""What git's own files say of a folder, without running git."""
+
+from __future__ import annotations
+
+from nazar_statusline.core.values import digest, last_part, text
+from nazar_statusline.system import files, paths
+
+_LARGEST_FILE = 4096
+_CLIENT_WORKTREES = "/.claude/worktrees/"
+_OPERATIONS = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "BISECT_LOG": "bisect",
+}
+
+
+class Repository:
+    """One work tree."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self.git_dir = f"{root}/.git"
+        if link := _read(self.git_dir).removeprefix("gitdir: "):  # a linked worktree or a submodule
+            self.git_dir = paths.absolute(link if link.startswith("/") or link[1:2] == ":" else f"{root}/{link}")
+
+    def branch(self) -> str | None:
+        """The branch, or the short commit of a detached head. A layout that cannot be read gives None."""
+        head = _read(f"{self.git_dir}/HEAD")
+        if head.startswith("ref: refs/heads/"):
+            name = head.removeprefix("ref: refs/heads/")
+            return None if name == ".invalid" else text(name)  # the reftable layout keeps this stand-in
+        return head[:7] if len(head) in (40, 64) and not head.strip("0123456789abcdef") else None
+
+    def operation(self) -> str | None:
+        """What has been begun and not finished, such as a rebase."""
+        return next(
+            (name for file, name in _OPERATIONS.items() if files.size(f"{self.git_dir}/{file}") is not None), None
+        )
+
+    def version(self) -> str:
+        """Changes with a commit, a checkout, a fetch or `git add`. An edit changes none of these files."""
+        names = ("HEAD", "index", "FETCH_HEAD", "logs/HEAD")
+        return repr([files.modified_at(f"{self.git_dir}/{name}") for name in names])
+
+    def main_root(self) -> str:
+        """For a linked worktree, the root of the repository that it was added to."""
+        shared, is_linked, _ = self.git_dir.rpartition("/worktrees/")
+        return shared.removesuffix("/.git") if is_linked and self.git_dir != f"{self.root}/.git" else self.root
+
+
+class Project:
+    """The worktrees of a repository are one project, and two folders of one name are two. `key` tells them apart."""
+
+    def __init__(self, folder: str, repository: Repository | None) -> None:
+        folder = folder.replace("\\", "/").rstrip("/") or folder
+        if repository:
+            folder = repository.main_root() + paths.real(folder).removeprefix(repository.root)
+        folder = folder.partition(_CLIENT_WORKTREES)[0]  # known by its place, even once it has been removed
+        self.name = text(last_part(folder))
+        self.key = digest(folder)
+
+
+def repository_of(folder: str | None) -> Repository | None:
+    root = paths.real(folder) if folder else ""
+    while root and files.size(f"{root}/.git") is None:
+        root = paths.parent(root)
+    return Repository(root) if root else None
+
+
+def _read(path: str) -> str:
+    return (files.read(path, _LARGEST_FILE) or b"").decode("utf-8", "surrogateescape").strip()
