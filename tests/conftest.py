@@ -5,6 +5,7 @@ import tempfile
 import pytest
 from hypothesis import HealthCheck, settings
 from support import isolation
+from support.client import Client
 from support.home import Home
 
 settings.register_profile(
@@ -33,3 +34,9 @@ def home(tmp_path):
 def installed(home):
     home.install()
     return home
+
+
+@pytest.fixture
+def client(home):
+    with Client(home) as offline_client:
+        yield offline_client

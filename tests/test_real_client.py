@@ -1,14 +1,10 @@
 import json
+import os
+import shutil
+import signal
 
 import pytest
-from support.client import Client
 from support.home import eventually
-
-
-@pytest.fixture
-def client(home):
-    with Client(home) as started:
-        yield started
 
 
 def test_the_line_covers_a_whole_turn_and_survives_a_redraw(home, client):
@@ -22,9 +18,7 @@ def test_the_line_covers_a_whole_turn_and_survives_a_redraw(home, client):
     assert line.startswith("Opus")
     assert " (132k/1M, 13%) ▲+3.4k ▁▃▇█ | 5h 22% | 7d 41%" in line
 
-    captured_at = home.captures.stat().st_mtime_ns
-    client.terminal.keys("BTab")
-    eventually(lambda: home.captures.stat().st_mtime_ns > captured_at)
+    client.redraw()
     assert client.row_with("132k") == line
     assert not home.error_log.exists()
 
@@ -51,7 +45,7 @@ def test_compactions_are_foretold_and_named(home, client):
     client.prompt("after it", 38_000)
     assert "(38k/400k, 10%) ⟲M -94k" in client.row_with("38k")
     client.prompt("a large one", 370_000)
-    assert "<1 turn left" in client.row_with("370k")
+    assert "~0 left" in client.row_with("370k")
     client.prompt("over the edge", 45_000)
     assert "⟲A -325k" in client.row_with("45k")
     assert home.json("sessions")[0]["compactions"] == 2
@@ -97,3 +91,62 @@ def test_the_client_never_has_to_cut_the_full_preset(home, client, columns):
     assert "5h 22%" in screen[second]
     assert "…" not in screen[second - 1] + screen[second]
     assert ("cache until" in screen[second]) == (columns == 140)
+
+
+def test_the_cause_of_a_heavy_turn_and_what_explain_and_usage_say_of_it(home, client):
+    home.install()
+    client.api.tool_file = str(home.write("project/db/schema.sql", "create table orders (id int);\n" * 1500))
+    client.start()
+    client.prompt("hello", 21_000)
+    client.prompt("read it", 22_000, 42_000)
+    assert "▲+21k Read schema.sql" in client.row_with("42k")
+    explained = home.json("explain", client.session()["sessionId"])
+    assert explained["heaviest"] == [{"tool": "Read", "target": "db/schema.sql", "tokens": 19_880, "turn": 2}]
+    assert sum(source["tokens"] for source in explained["sources"]) == explained["tokens"] == 42_000
+    cost = client.session()["costUsd"]
+    client.exit()
+    (today,) = home.json("usage", "--by", "session")
+    assert (today["outputTokens"], today["costUsd"]) == (360, pytest.approx(cost))
+    assert len(home.json("history")) == 2
+
+
+def test_the_dev_preset_reaches_the_right_edge_and_a_command_runs(home, client):
+    home.process(["git", "init", "-q", "-b", "trunk", client.project])
+    home.install("--preset", "dev")
+    client.start(columns=100)
+    client.prompt("hello", 21_000)
+    rows = [row for row in client.terminal.wait_for("5h 22%").splitlines() if "trunk *" in row or "5h 22%" in row]
+    assert [len(row.rstrip()) for row in rows] == [98, 98]
+    assert "…" not in "".join(rows)
+    home.run("config", "set", "rows", """[["fill", "command:grep -c session_id | sed 's/^/seen /'"]]""")
+    client.redraw()
+    assert " " * 80 + "seen 1" in client.terminal.wait_for("seen 1")
+
+
+def test_on_a_machine_without_us_the_previous_line_shows(home, client):
+    home.install(previous="echo 'it'\\''s mine' # a comment")
+    home.run("hooks", "install")
+    shutil.rmtree(home.nazar)
+    client.start(renders=False)
+    client.send("hello", 21_000, 22_000)
+    client.terminal.wait_for("Reply 2")
+    assert "hook" not in client.terminal.wait_for("it's mine").lower()
+
+
+def test_each_status_of_a_session(home, client):
+    def status():
+        return client.session()["status"]
+
+    home.install()
+    client.start()
+    client.prompt("/rename checkout bug")
+    assert (status(), home.json("session", "checkout bug")["name"]) == ("idle", "checkout bug")
+    client.api.seconds, client.api.tools = 4, [("Bash", {"command": "touch made", "description": "Make a file"})]
+    client.send("make a file", 21_000, 22_000)
+    eventually(lambda: status() == "working")
+    eventually(lambda: status() == "waiting")
+    assert "waiting: permission" in home.run("watch")
+    (entry,) = (home.path / ".claude/sessions").glob("*.json")
+    os.kill(home.read(entry)["pid"], signal.SIGKILL)
+    eventually(lambda: status() == "ended")
+    assert entry.exists()

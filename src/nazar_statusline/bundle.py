@@ -66,4 +66,6 @@ class _WithoutTypes(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
+        if ast.unparse(node.annotation).startswith("Annotated["):  # an option's check is read from there
+            return node
         return ast.copy_location(ast.Assign([node.target], node.value) if node.value else ast.Pass(), node)

@@ -28,41 +28,74 @@ def offline():
 
 
 class Client(ExitStack):
+    """`start` may be called again, for a second terminal or a resume. The methods act on the latest terminal."""
+
     def __init__(self, home):
         super().__init__()
         self.home = home
         self.binary = tools.from_variable("TESTS_CLIENT")
-
-    def start(self, *arguments, columns=140):
+        self.project = home.path / "project"
+        self.terminals = []
         self.enter_context(offline())
         self.api = self.enter_context(Api())
         threading.Thread(target=self.api.serve_forever, daemon=True).start()
         self.callback(self.api.shutdown)
-        notes = self.home.write("project/notes.txt", "notes\n")
-        self.api.tool_file = str(notes)
-        trusted = {str(notes.parent): {"hasTrustDialogAccepted": True}}
-        self.home.write(".claude.json", {"hasCompletedOnboarding": True, "theme": "dark", "projects": trusted})
-        self.home.env.pop("NO_COLOR", None)
-        self.home.env |= {
+        self.api.tool_file = str(home.write("project/notes.txt", "notes\n"))
+        trusted = {str(self.project): {"hasTrustDialogAccepted": True}}
+        home.write(".claude.json", {"hasCompletedOnboarding": True, "theme": "dark", "projects": trusted})
+        (home.path / "bin").mkdir()
+        (home.path / "bin/claude").symlink_to(self.binary)
+        home.env.pop("NO_COLOR", None)
+        home.env |= {
+            "PATH": f"{home.path}/bin:{home.env['PATH']}",
             "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{self.api.server_port}",
             "CLAUDE_CODE_OAUTH_TOKEN": "made-up-token",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         }
-        self.terminal = self.enter_context(Terminal(self.home, [self.binary, *arguments], columns, 50, notes.parent))
-        self.terminal.wait_for("❯")
-        eventually(lambda: any(path.name != "chain.json" for path in self.home.captures.glob("*.json")))
-        time.sleep(1)
 
-    def prompt(self, text, *tokens):
+    def start(self, *arguments, columns=140, renders=True):
+        started, socket = time.time(), f"tmux-{len(self.terminals)}.sock"
+        self.terminal = self.enter_context(
+            Terminal(self.home, [self.binary, *arguments], columns, 50, self.project, socket)
+        )
+        self.terminals.append(self.terminal)
+        self.terminal.wait_for("❯")
+        if renders:
+            eventually(lambda: any(path.stat().st_mtime > started for path in self.home.captures.glob("*-*.json")))
+        time.sleep(1)
+        return self.terminal
+
+    def headless(self, prompt, *tokens, arguments=()):
+        self.api.script = list(tokens)
+        command = [self.binary, "-p", prompt, *arguments]
+        return subprocess.run(command, env=self.home.env, cwd=self.project, input=b"", capture_output=True, timeout=90)
+
+    def send(self, text, *tokens):
         """`tokens` is the size of the context after each API call of the turn."""
         self.api.script = list(tokens)
         self.terminal.keys("-l", text)
         time.sleep(0.4)
         self.terminal.keys("Enter")
+
+    def prompt(self, text, *tokens):
+        self.send(text, *tokens)
         eventually(lambda: not self.api.script)
         if tokens:
-            eventually(lambda: self.home.json("sessions")[0]["tokens"] == tokens[-1])
-        time.sleep(0.7)
+            eventually(lambda: self.session()["tokens"] == tokens[-1])
+        time.sleep(0.7 if tokens else 1.5)
+
+    def exit(self):
+        self.send("/exit")
+        eventually(lambda: not self.terminal.screen())
+
+    def redraw(self):
+        captured_at = self.home.captures.stat().st_mtime_ns
+        self.terminal.keys("BTab")
+        eventually(lambda: self.home.captures.stat().st_mtime_ns > captured_at)
+        time.sleep(0.5)
+
+    def session(self):
+        return self.home.json("sessions")[0]
 
     def row_with(self, text):
         return next(row.strip() for row in reversed(self.terminal.wait_for(text).splitlines()) if text in row)

@@ -5,6 +5,10 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
+class Last(int):
+    """A count whose response calls no tool though the script goes on, as when a subagent has finished."""
+
+
 class Api(ThreadingHTTPServer):
     """Answers each main-conversation request with the next scripted token count."""
 
@@ -14,6 +18,9 @@ class Api(ThreadingHTTPServer):
         self.requests = []
         self.quota = {"5h": (0.22, int(time.time()) + 10_800), "7d": (0.41, int(time.time()) + 345_600)}
         self.tool_file = ""
+        self.tools = []  # the name and input of the next tool calls; after those, `tool_file` is read
+        self.at_limit = False  # answer 429, as when the five-hour window is used up
+        self.seconds = 0.5  # past the client's 300 ms debounce
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -26,11 +33,28 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_error(404)
             return
         self.server.requests.append(request)
+        if self.server.at_limit:
+            self._refuse()
+            return
         summary = "<summary>" in json.dumps(request["messages"][-2:])
         scripted = bool(request.get("tools") and self.server.script and not summary)
         tokens = self.server.script.pop(0) if scripted else 100
-        time.sleep(0.5 if scripted else 0)  # past the client's 300 ms debounce
-        self._reply(request, tokens, use_tool=scripted and bool(self.server.script))
+        ends_turn = isinstance(tokens, Last)
+        time.sleep(self.server.seconds if scripted else 0)
+        self._reply(request, tokens, use_tool=scripted and bool(self.server.script) and not ends_turn)
+
+    def _refuse(self):
+        (_, reset), (weekly, weekly_reset) = self.server.quota["5h"], self.server.quota["7d"]
+        limit = {"status": "rejected", "representative-claim": "five_hour", "reset": reset}
+        limit |= {"5h-status": "rejected", "5h-utilization": 1.0, "5h-reset": reset}
+        limit |= {"7d-utilization": weekly, "7d-reset": weekly_reset}
+        self.send_response(429)
+        self.send_header("content-type", "application/json")
+        self.send_header("x-should-retry", "false")
+        for name, value in limit.items():
+            self.send_header(f"anthropic-ratelimit-unified-{name}", str(value))
+        self.end_headers()
+        self.wfile.write(b'{"type":"error","error":{"type":"rate_limit_error","message":"limit"}}')
 
     def _reply(self, request, tokens, use_tool):
         serial = len(self.server.requests)
@@ -45,8 +69,10 @@ class _Handler(BaseHTTPRequestHandler):
         block = {"type": "text", "text": ""}
         delta = {"type": "text_delta", "text": f"Reply {serial}."}
         if use_tool:
-            block = {"type": "tool_use", "id": f"toolu_{serial}", "name": "Read", "input": {}}
-            delta = {"type": "input_json_delta", "partial_json": json.dumps({"file_path": self.server.tool_file})}
+            reading = "Read", {"file_path": self.server.tool_file}
+            name, arguments = self.server.tools.pop(0) if self.server.tools else reading
+            block = {"type": "tool_use", "id": f"toolu_{serial}", "name": name, "input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
         stop = {"stop_reason": "tool_use" if use_tool else "end_turn"}
         events = [
             ("message_start", {"message": {**message, "content": [], "usage": usage}}),

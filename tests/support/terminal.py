@@ -7,8 +7,9 @@ from support import tools
 
 
 class Terminal:
-    def __init__(self, home, command, columns=80, rows=24, folder=None):
+    def __init__(self, home, command, columns=80, rows=24, folder=None, socket="tmux.sock"):
         self.home = home
+        self.socket = socket
         self.tmux_program = tools.program("tmux")
         size = ["-x", str(columns), "-y", str(rows)]
         self.tmux("new-session", "-d", *size, "-c", str(folder or home.path), shlex.join(map(str, command)))
@@ -21,7 +22,7 @@ class Terminal:
 
     def tmux(self, *arguments):
         # The socket's name is relative, as a whole path could be too long for one.
-        command = [self.tmux_program, "-u", "-f", "/dev/null", "-S", "tmux.sock", *arguments]
+        command = [self.tmux_program, "-u", "-f", "/dev/null", "-S", self.socket, *arguments]
         return self.home.process(command, TERM="xterm-256color", SHELL="/bin/bash").stdout.decode()
 
     def keys(self, *keys):

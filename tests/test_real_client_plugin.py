@@ -1,0 +1,128 @@
+"""The plugin in the published client, installed through its marketplace."""
+
+import json
+import re
+import time
+
+import pytest
+from support.fetching import copy_of_the_checkout, succeed
+from support.home import CHECKOUT, eventually
+from support.stand_in_api import Last
+
+
+@pytest.fixture
+def plugged(installed, client):
+    assert "The plugin is installed" in installed.run("plugin", "install")
+    return installed
+
+
+def test_it_validates_comes_and_goes(home, client):
+    home.write(home.settings, {"model": "opus"})
+    home.install()
+    assert "warning" not in succeed(home, "claude", "plugin", "validate", home.run("plugin", "path").strip()).lower()
+    succeed(home, "claude", "plugin", "validate", CHECKOUT)
+    for _ in range(2):
+        home.run("plugin", "install")
+    assert home.json("status").items() >= {"pluginInstalled": True, "warnings": []}.items()
+    assert "The plugin is removed" in home.run("uninstall")
+    assert {key: value for key, value in home.read(home.settings).items() if value} == {"model": "opus"}
+
+
+def test_headless_runs_feed_the_quota_the_sessions_and_the_history(plugged, client):
+    assert client.headless("hello", 30_000, 40_000).returncode == 0
+    client.api.quota["5h"] = 0.99, client.api.quota["5h"][1]
+    client.headless("more", 50_000, arguments=["--continue"])
+    assert "5h is at 99%" in plugged.run("check", "--5h-below", 95, code=1)
+    (session,) = plugged.json("sessions")
+    expected = {"tokens": 50_000, "effectiveWindow": 400_000, "tokensLeft": 317_000, "status": "ended"}
+    assert session.items() >= expected.items()
+    client.headless("fork", 51_000, arguments=["--continue", "--fork-session"])
+    rows = plugged.json("history")
+    assert [row["tokens"] for row in rows] == [40_000, 50_000, 51_000]
+    assert sum(row["turnCostUsd"] for row in rows) == pytest.approx(rows[-1]["costUsd"])
+    assert [path.name for path in plugged.captures.iterdir()] == ["chain.json"]
+    assert not plugged.error_log.exists()
+
+
+def test_an_interactive_session_counts_once_and_has_exact_figures(plugged, client):
+    plugged.write("project/CLAUDE.md", "Keep answers short. " * 100)
+    client.start()
+    client.prompt("hello", 3000)
+    assert client.session()["effectiveWindow"] == 400_000  # at 1%, the percentage alone says too little
+    client.prompt("/clear")
+    client.prompt("again", 25_000, 30_000)
+    client.prompt("more", 31_000)
+    session, rows = client.session(), plugged.json("history")
+    assert [row["tokens"] for row in rows] == [3000, 30_000, 31_000]
+    assert sum(row["turnCostUsd"] for row in rows[1:]) == pytest.approx(session["costUsd"])
+    parts = {part["name"]: part["tokens"] for part in plugged.json("explain", session["sessionId"])["startParts"]}
+    assert parts.keys() >= {"system prompt", "tools", "memory files", "skills"}
+    assert sum(parts.values()) == 25_000
+    client.prompt("/autocompact 1m")
+    assert client.session()["tokensLeft"] == 936_000
+
+
+def test_a_subagents_row(plugged, client):
+    client.start()
+    client.api.seconds = 3
+    client.api.tools = [("Agent", {"description": "Find the callers", "prompt": "Go", "run_in_background": True})]
+    client.send("delegate", 22_000, Last(38_000), *range(38_000, 44_000, 500))
+    row = client.row_with(" | sonnet-5-6 | (")
+    assert re.search(r"\w \| sonnet-5-6 \| \(\d+(\.\d)?k/\w+, \d+%\).* \| \$\d\.\d\d$", row), row
+
+
+def test_a_batch_stops_at_the_limit_and_goes_on_after_the_reset(plugged, client):
+    reset = int(time.time()) + 25
+    client.api.quota["5h"], client.api.at_limit = (1.0, reset), True
+    prompts = plugged.write("prompts.txt", "first\nsecond\n")
+    with plugged.start("sh", CHECKOUT / "examples/batch.sh", prompts) as batch:
+        eventually(lambda: "100%" in plugged.run("limits", "--format", "text"))
+        refused = len(client.api.requests)
+        time.sleep(max(0, reset - 1 - time.time()))
+        assert len(client.api.requests) == refused
+        client.api.quota["5h"], client.api.at_limit = (0.01, reset + 18_000), False
+        output = batch.communicate(timeout=90)[0].decode()
+    assert (batch.returncode, output.count("Reply")) == (0, 2)
+
+
+def test_alerts_come_once_over_all_sessions(plugged, client):
+    hook = {"hooks": [{"type": "command", "command": "cat >> ~/notified; echo >> ~/notified"}]}
+    plugged.write(plugged.settings, plugged.read(plugged.settings) | {"hooks": {"Notification": [hook]}})
+    notified = plugged.write("notified", "")
+
+    def messages():
+        return [json.loads(line)["message"] for line in notified.read_text().splitlines() if "quota" in line]
+
+    client.api.quota["5h"] = 0.95, int(time.time()) + 35
+    client.headless("while they are off", 20_000)
+    assert messages() == []
+    plugged.run("config", "set", "alerts", "true")
+    client.start()
+    client.prompt("hello", 21_000)
+    client.headless("in another session", 20_000)
+    eventually(lambda: len(messages()) > 1, 60)
+    assert messages() == ["The 5h quota is 95% used: resets in <1m.", "The 5h quota has reset."]
+
+
+@pytest.mark.parametrize("script", [None, "exit 3", "echo nonsense", "exec sleep 60"])
+def test_a_broken_launcher_changes_nothing_in_the_client(plugged, client, script):
+    launcher = plugged.nazar / "bin/nazar-statusline-plugin"
+    launcher.write_text(script) if script else launcher.unlink()
+    result = client.headless("hello", 21_000, 22_000)
+    assert (result.returncode, result.stdout, result.stderr) == (0, b"Reply 2.\n", b"")
+    assert "plugin" in [fault["check"] for fault in plugged.json("doctor")["faults"]]
+
+
+def test_from_the_repository_as_a_marketplace_to_a_working_line(home, client):
+    # There is no network here, so the installer's one step that fetches is replaced by the package under test.
+    clone = copy_of_the_checkout(home.path / "clone")
+    (clone / "install.py").write_text(f"import subprocess; subprocess.call([{home.program!r}, 'install'])")
+    succeed(home, "claude", "plugin", "marketplace", "add", clone)
+    succeed(home, "claude", "plugin", "install", "nazar-statusline@nazar-statusline")
+    client.start(renders=False)
+    client.send("/nazar-statusline:setup", 20_000)
+    eventually(lambda: home.json("status")["installed"])
+    client.terminal.wait_for("(20k/400k, 5%)")
+    assert "Installed in" in json.dumps(client.api.requests)
+    client.headless("hello", 30_000)
+    assert client.session()["tokens"] == 30_000
