@@ -26,7 +26,7 @@ def test_commands_run(installed, page):
 
 def test_the_options_and_python_examples(home):
     home.options(*blocks(CHECKOUT / "docs/options.md", "toml"))
-    assert home.line(with_quota(22)) == "Opus\n█░░░░░░░░░ 13% 132k/1M · 5h 22% ~1h"
+    assert home.line(with_quota(22)) == "Opus\n█░░░░░░░░░ 13% 132k/1M · 5h 22% resets in 1h"
     (script,) = blocks(CHECKOUT / "docs/hooks-and-scripts.md", "python")
     output = home.process([sys.executable, "-c", script], CLAUDE_CODE_SESSION_ID="s1").stdout.decode()
     assert output.startswith("13 None\n['s1']\nWindow(percent=22,")

@@ -5,6 +5,7 @@ import psutil
 import pytest
 from support import tools
 from support.home import eventually
+from support.payloads import payload
 
 
 def faults(home):
@@ -84,3 +85,26 @@ def test_only_recent_errors_count(installed):
     assert faults(installed) == {}
     installed.line(b"oops")
     assert "no JSON object" in faults(installed)["errors"]
+
+
+def test_settings_are_read_as_the_client_reads_them(installed):
+    installed.write("shop/.git/HEAD", "")
+    installed.write("shop/api/.claude/settings.json", {"statusLine": {"padding": 2}})
+    root, installed.path = installed.path, installed.path / "shop/api"
+    assert faults(installed) == {}
+    local = installed.write(root / "shop/.claude/settings.local.json", {"statusLine": {"command": "x"}})
+    assert str(local) in faults(installed)["outranked"]
+    installed.write(local, {"statusLine": {"command": "x"}, "cleanupPeriodDays": "thirty"})
+    assert list(faults(installed)) == ["skipped"]
+
+
+def test_safe_mode_and_a_deleted_folder(installed):
+    assert installed.json("doctor", CLAUDE_CODE_SAFE_MODE="1")["faults"][0]["check"] == "safeMode"
+    result = installed.process(["sh", "-c", 'mkdir gone; cd gone; rmdir ../gone; exec "$0" doctor', installed.program])
+    assert b"folder has been deleted" in result.stdout
+
+
+def test_an_unused_profile_has_no_last_capture(installed):
+    installed.line(payload())
+    ages = [installed.json("status", "--config-dir", folder)["lastCaptureAgeSeconds"] for folder in (".claude", "work")]
+    assert [age is None for age in ages] == [False, True]

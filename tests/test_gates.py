@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from support.home import CHECKOUT
-from support.payloads import with_quota
+from support.payloads import HOUR, with_quota
 from support.terminal import Terminal
 
 
@@ -29,6 +29,16 @@ def test_check(home, arguments, code):
     home.run("check", *arguments.split(), code=code)
 
 
+def test_gates_say_how_old_a_reading_is_and_take_a_limit_for_that(home):
+    home.line_at(-HOUR, with_quota(10, 4 * HOUR))
+    result = home.process([home.program, "check", "--5h-below", "90"])
+    assert (result.returncode, result.stdout) == (0, b"")
+    assert result.stderr.startswith(b"5h is at 10%, and the limit is 90% (read 1h ago)\nHeadless runs")
+    home.run("check", "--5h-below", 90, "--context-below", 90, "--session", "s", "--max-age", "2h")
+    for gate in ("check", "wait"):
+        assert "older than --max-age" in home.run(gate, "--5h-below", 5, "--max-age", "10m", code=3)
+
+
 def test_a_stale_context_is_unknown(home):
     home.line(with_quota(10))
     home.age_capture("s1", 500)
@@ -46,7 +56,7 @@ def test_wait_ends_when_the_window_resets(home):
 def test_wait_ends_on_a_lower_figure_or_ctrl_c(home, ending, code):
     home.line(with_quota(95, api=1))
     with home.start(home.program, "wait", "--5h-below", "90", "--timeout", "1m") as waiting:
-        assert waiting.stderr.readline() == b"Waiting: 5h is at 95%, and the limit is 90%\n"
+        assert waiting.stderr.readline() == b"Waiting: 5h is at 95%, and the limit is 90% (read <1m ago)\n"
         home.line(with_quota(5, api=2)) if ending == "drop" else waiting.send_signal(signal.SIGINT)
         assert (waiting.communicate()[1], waiting.returncode) == (b"", code)
 

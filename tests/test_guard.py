@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.payloads import HOUR, payload, with_quota
+from support.transcripts import prompt, response
 
 
 def said(home, name="PostToolUse", **fields):
@@ -37,7 +38,8 @@ def test_once_for_each_quota_window_and_in_subagents_too(home):
     home.line(with_quota(91, HOUR + 20, tokens=900_000, api=1))
     assert said(home, "UserPromptSubmit", agent_id="helper") == "The 5h quota is 91% used and resets in ~1h."
     home.line(with_quota(95, HOUR + 40, api=2))
-    assert said(home) is None
+    assert said(home, agent_id="helper") is None
+    assert [bool(said(home)), said(home)] == [True, None]
     home.line(with_quota(92, 4 * HOUR, api=3))
     assert "92%" in said(home)
 
@@ -50,6 +52,15 @@ def test_silent_on_data_that_may_be_wrong(home, data):
     if data == "held":
         home.line(payload(0))
     assert said(home) is None
+
+
+def test_after_a_pause_it_speaks_unless_the_transcript_has_moved_on(home):
+    for session, later in [("idle", prompt("go on")), ("moved", response("next", 40_000))]:
+        path = home.write(f"{session}.jsonl", response("first", 900_000))
+        home.line(payload(900_000, session=session, transcript_path=str(path)))
+        home.age_capture(session, 500)
+        path.write_text(path.read_text() + later)
+        assert bool(said(home, "UserPromptSubmit", session_id=session)) == (session == "idle")
 
 
 def test_thresholds_and_wording_are_options(home):

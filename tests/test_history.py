@@ -19,7 +19,6 @@ def test_one_row_a_turn_with_totals_that_match_the_recording(home):
         (21_000, None, None),
         (24_400, 3400, None),
         (132_000, 107_600, None),
-        (None, None, None),
         (38_000, -94_000, "inferred"),
         (41_400, 3400, None),
         (18_000, None, None),
@@ -31,6 +30,45 @@ def test_one_row_a_turn_with_totals_that_match_the_recording(home):
     )
     assert "/home/user" not in history_text(home)
     assert "+108k" in home.run("history")
+
+
+def test_a_clock_that_goes_back_and_forth_and_a_resume_after_months(home):
+    def spending(total, turn, **fields):
+        return payload(1000 * total, turn, cost={"total_cost_usd": total, "total_api_duration_ms": total}, **fields)
+
+    for total, shift in [(2, 0), (4, -DAY), (6, 0), (8, -DAY)]:
+        home.line_at(shift, spending(total, str(total)))
+    home.lines([spending(30, None, session="old"), spending(32, "back", session="old")])
+    assert {row["key"]: row["costUsd"] for row in home.json("usage", "--by", "session")} == {"s1": 8, "old": 2}
+
+
+@pytest.mark.parametrize(
+    ("options", "records"),
+    [
+        ('history_days = 730\ntheme = "drak"', True),
+        ('history_days = "730"', False),
+        ("history_days = 730\ntheme = ", False),
+        ("history_days = 0\ntheme = ", False),
+        ("histroy_days = 0", False),
+        ("theme = ", True),
+    ],
+)
+def test_nothing_is_deleted_or_recorded_on_a_doubt(home, options, records):
+    write_history(home, [record(time.time() - days * DAY, turn=days) for days in (300, 1)])
+    home.options(options)
+    home.line(payload())
+    assert len(home.json("history")) == 2 + records
+    assert "statusline.toml" in home.json("status")["warnings"][0]
+
+
+def test_a_clock_that_is_a_year_ahead_deletes_nothing_until_it_has_lasted_a_week(home):
+    home.line(payload())
+    for days in (365, 365.1, 368):
+        home.line_at(days * DAY, payload(session=f"day-{days}"))
+        assert "s1" in [row["sessionId"] for row in home.json("history")]
+        assert (home.captures / "s1.json").exists()
+    home.line_at(373 * DAY, payload(session="later"))
+    assert "s1" not in [row["sessionId"] for row in home.json("history")]
 
 
 def test_a_redraw_adds_no_record(home):

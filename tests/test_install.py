@@ -4,7 +4,8 @@ import shutil
 import sys
 
 import pytest
-from support.home import Home
+from support import tools
+from support.home import CHECKOUT, Home
 from support.payloads import payload
 
 import nazar_statusline
@@ -16,7 +17,8 @@ PREVIOUS = {"type": "command", "command": "echo mine", "padding": 2, "later": {"
 def test_the_diff_the_backup_and_the_record(home):
     original = home.write(home.settings, json.dumps({"a": 1, "statusLine": PREVIOUS, "z": 2}, indent=4)).read_text()
     output = home.install()
-    assert home.command == f"exec {home.launcher}"
+    launcher = "~/.nazar/bin/nazar-statusline"
+    assert home.command == f"[ -f {launcher} ] && command . {launcher}; exec /bin/sh -c 'echo mine'"
     assert home.settings.read_text() == original.replace("echo mine", home.command)
     assert f'-        "command": "echo mine",\n+        "command": "{home.command}",\n' in output
     assert "install --show above" in output
@@ -65,15 +67,52 @@ def test_bad_settings_are_refused_by_name(home, content, cause):
     assert home.files() == before
 
 
-@pytest.mark.parametrize("obstacle", ["settings.json.lock", ".settings.json.lck", "settings.json", "."])
-def test_a_lock_or_a_read_only_file_is_refused(home, obstacle):
+@pytest.mark.parametrize("lock", ["settings.json.lock", ".settings.json.lck"])
+def test_a_lock_is_refused(home, lock):
     home.write(home.settings, {})
-    path = home.settings.parent / obstacle
-    cause = "read-only" if path.exists() else "another program"
-    path.chmod(0o555) if path.exists() else path.mkdir()
+    (home.settings.parent / lock).mkdir()
     before = home.files()
-    assert cause in home.run("install", code=1)
+    assert "another program" in home.run("install", code=1)
     assert home.files() == before
+
+
+@pytest.mark.parametrize(
+    ("obstacle", "cause"), [("settings.json", "read-only"), (".", "read-only"), (None, "mount point")]
+)
+def test_settings_that_cannot_be_written_get_a_value_to_declare(home, obstacle, cause):
+    original = home.write(home.settings, {"statusLine": PREVIOUS}).read_bytes()
+    if obstacle:
+        (home.settings.parent / obstacle).chmod(0o555)
+        told = home.run("install", code=1)
+        (home.settings.parent / obstacle).chmod(0o755)
+    else:
+        script = 'mount --bind "$1" "$1" && exec "$0" install'
+        mounted = [*tools.unshare("--map-root-user", "--mount"), "sh", "-c", script, home.program, home.settings]
+        told = home.process(mounted).stderr.decode()
+    assert (cause in told, home.settings.read_bytes()) == (True, original)
+    home.write(home.settings, "{" + told.splitlines()[-1] + "}")
+    home.command = home.read(home.settings)["statusLine"]["command"]
+    assert home.json("status").items() >= {"installed": True, "warnings": []}.items()
+    assert (home.line(payload()), home.json("session", "s1")["tokens"]) == ("mine", 132_000)
+
+
+def test_the_first_minute(home):
+    output = home.install()
+    assert "(132k/400k, 33%)" in output
+    assert len(output.partition("Next:\n")[2].splitlines()) == 3
+    assert not any("statusline install" in home.run(view) for view in ("sessions", "watch", "usage", "history"))
+    assert "Updated" in home.install("--refresh-interval", 5)
+    home.run("uninstall")
+    assert "config import ccstatusline" in home.install(previous="npx -y ccstatusline@latest")
+    for command in (["config", "set", "theme", "dark"], ["preview"]):
+        assert b"hides this one" in home.process([home.program, *command]).stderr
+    home.run("install", "--config-dir", "work")
+    assert f"Still installed in {home.path}/work" in home.run("uninstall")
+
+
+def test_a_python_that_is_too_old_is_given_the_uv_command(home):
+    script = "import runpy, sys; sys.version_info = (3, 9); runpy.run_path(sys.argv[1], None, '__main__')"
+    assert b"uv tool install" in home.process([sys.executable, "-c", script, CHECKOUT / "install.py"]).stderr
 
 
 @pytest.mark.parametrize("mode", [0o600, 0o644])
@@ -96,7 +135,7 @@ def test_backups_are_never_overwritten(home):
 
 
 @pytest.mark.parametrize(
-    "spelling", ["exec {}", "~/.nazar/bin/nazar-statusline", '"$HOME"/.nazar//bin/nazar-statusline', "X=1 '{}' | cat"]
+    "spelling", ["~/.nazar/bin/nazar-statusline", '"$HOME"/.nazar//bin/nazar-statusline', "X=1 '{}' | cat"]
 )
 def test_twice_is_once_however_the_path_is_spelled(home, spelling):
     home.install(previous="echo mine")

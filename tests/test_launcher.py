@@ -109,3 +109,39 @@ def test_a_render_starts_no_process_and_looks_at_no_other_session_or_history(ins
     trace = (installed.path / "trace").read_text()
     assert "s1.json" in trace
     assert not re.search(r"\b(clone3?|v?fork|socket)\(|other\.json|\.nazar.*O_DIRECTORY|history/.*O_RD", trace)
+
+
+@pytest.mark.parametrize("routine", ["make_scanner", "make_encoder"])
+def test_a_private_json_interface_that_has_changed_only_slows_a_render(home, routine):
+    script = (
+        f"import json, _json, runpy; _json.{routine} = None; runpy.run_module('nazar_statusline', None, '__main__')"
+    )
+    assert home.process([sys.executable, "-c", script], payload()).stdout.decode() == LINE + "\n"
+    assert home.json("session", "s1")["compactions"] == 0
+
+
+def test_install_refuses_a_copy_that_cannot_render_and_says_where_it_fails(home, copy):
+    with (copy / "nazar_statusline/render/gathering.py").open("a") as source:
+        source.write("\nraise KeyError('broken')\n")
+    assert re.search(r"trial render .* KeyError at render/gathering.py:\d+: 'broken'", home.run("install", code=1))
+    assert not home.settings.exists()
+
+
+def test_two_copies_never_share_a_bundle_and_install_moves_every_launcher(home, copy):
+    home.install()
+    home.run("hooks", "install")
+    home.program = shutil.which("nazar-statusline", path=home.env["PATH"])
+    del home.env["PYTHONPATH"]
+    home.run("plugin", "path")
+    home.run("hooks", "install")
+    assert "different copies" in home.run("status")
+    home.install()
+    assert not any(str(copy) in path.read_text() for path in home.launcher.parent.iterdir())
+    assert len(list((home.nazar / "cache").glob("modules.*"))) == 2
+
+
+def test_a_fifo_in_place_of_the_bundle(installed):
+    (bundle,) = (installed.nazar / "cache").glob("modules.*")
+    bundle.unlink()
+    os.mkfifo(bundle)
+    assert installed.line(payload()) == LINE

@@ -81,6 +81,21 @@ def test_write_keeps_other_providers_and_unknown_keys(two_windows):
     assert (written["extra"], written["providers"]) == (3, {"codex": {"a": 4}, "claude": expected})
 
 
+def test_write_changes_only_what_we_know_better(home):
+    detailed = {"percent": 50, "resetsAt": "2100-01-01T00:00:00Z", "state": "ok", "detailed": True}
+    windows = dict.fromkeys(("five_hour", "seven_day", "seven_day_opus"), detailed)
+    claude = {"configured": True, "source": "endpoint", "sourceAt": "2020-01-01T00:00:00Z", "windows": windows}
+    path = home.write(".nazar/limits.json", {"schemaVersion": 1, "updatedAt": "then", "providers": {"claude": claude}})
+    theirs = path.read_bytes()
+    home.run("limits", "--write")
+    assert path.read_bytes() == theirs
+    home.line(with_quota(60))
+    home.run("limits", "--write")
+    written = home.read(path)["providers"]["claude"]["windows"]
+    assert written == windows | {"five_hour": home.json("limits")["providers"]["claude"]["windows"]["five_hour"]}
+    assert "Nothing newer" in home.run("limits", "--write")
+
+
 def test_write_gives_way_to_the_tray_and_to_a_foreign_file(two_windows):
     lock = two_windows.write(".nazar/limits.lock", "")
     assert "nazar-tray" in two_windows.run("limits", "--write", code=1)
@@ -96,18 +111,18 @@ def test_formats(two_windows):
     def formatted(form):
         return two_windows.run("limits", "--format", form)
 
-    five_hour = "5h 91%, resets in ~42m, full in ~24m at this pace"
+    five_hour = "5h 91%, out in ~24m, resets in 42m"
     assert formatted("text") == "5h 91% | 7d 18%\n"
     assert formatted("xbar").splitlines() == [
         "5h 91% · 7d 18% | color=#e0282e",
         "---",
         f"{five_hour} | color=#e0282e",
-        "7d 18%, resets in ~4d",
+        "7d 18%, resets in 4d",
     ]
     (waybar,) = map(json.loads, formatted("waybar").splitlines())
     assert waybar == {
         "text": "5h 91% | 7d 18%",
-        "tooltip": f"{five_hour}\n7d 18%, resets in ~4d",
+        "tooltip": f"{five_hour}\n7d 18%, resets in 4d",
         "class": "critical",
         "percentage": 91,
     }
@@ -117,7 +132,7 @@ def test_formats(two_windows):
         "five_hour": 0.915,
         "seven_day": 0.184,
     }
-    assert "■■■■■■■■■■■■■■■■■■·· 91% resets in ~42m" in two_windows.run("limits")
+    assert "■■■■■■■■■■■■■■■■■■·· 91% out in ~24m, resets in 42m" in two_windows.run("limits")
 
 
 def test_in_the_status_bar_of_real_tmux(two_windows):

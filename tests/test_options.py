@@ -20,8 +20,12 @@ LINE = "Opus (132k/1M, 13%)"
         ("preset =\u00a0'full'", "line 1, column 9): \"preset =\\xa0'full'\""),
         ('preset = "full"'.encode("utf-16"), "UTF-16"),
         ("#" * 70_000, "larger than 64 KiB"),
+        ("".join(f"k{number} = 1\n" for number in range(6000)), "line 1: k0: no such option"),
+        ("a." * 30_000 + "a = 1", "more than 100 dots"),
+        ('rows = [[{ segment = "model", colour = "red" }]]', "did you mean color?"),
+        ('rows = [[{ segment = "model", color = 256 }]]', "256 is no colour"),
     ],
-    ids=range(7),
+    ids=range(11),
 )
 def test_a_mistake_is_marked_and_doctor_names_it(installed, text, named):
     installed.options(text)
@@ -75,6 +79,15 @@ def test_set_keeps_comments_line_ends_and_a_link(home):
 def test_set_refuses_a_bad_value_with_the_valid_ones(home, key, value, told):
     assert told in home.run("config", "set", key, value, code=1)
     assert home.files() == {}
+
+
+def test_unset_and_styled_rows_survive_show(home):
+    home.run("config", "set", "rows", '[["model", { segment = "context", color = "#f80", label = "a \\"b\\"" }]]')
+    home.options(home.run("config", "show"))
+    assert home.line(payload()) == 'Opus a "b" (132k/1M, 13%)'
+    home.run("config", "unset", "rows")
+    assert home.line(payload()) == LINE
+    assert "did you mean rows?" in home.run("config", "unset", "rowz", code=1)
 
 
 def test_set_leaves_a_broken_file_alone(home):

@@ -34,19 +34,26 @@ def test_session_json_and_the_api_agree(here):
         "contextPct": 55,
         "turnDelta": 60_000,
         "tokensLeft": 147_000,
-        "turnsLeft": 2,
+        "turnsLeft": 4,
+        "compactionChance": 0.0005,
+        "status": None,
+        "waitingFor": None,
+        "name": None,
+        "project": "project",
+        "branch": None,
+        "account": "default",
         "compactions": 0,
         "costUsd": 0.3336456,
         "ageSeconds": listed["ageSeconds"],
         "fresh": True,
     }
     assert found.as_dict() | {"ageSeconds": 0} == listed | {"ageSeconds": 0}
-    assert (found.effective_window, found.turns_left) == (400_000, 2)
+    assert (found.effective_window, found.turns_left) == (400_000, 4)
     with pytest.raises(dataclasses.FrozenInstanceError):
         found.tokens = 0
     with pytest.raises(TypeError):
         read_limits().providers["claude"].windows["five_hour"] = None
-    assert "~147k, ~2 turns" in here.run("session", found.session_id)
+    assert "~147k, ~4 turns" in here.run("session", found.session_id)
     assert found.session_id in here.run("sessions")
 
 

@@ -71,16 +71,16 @@ def test_slash_commands_change_nothing_and_a_rewind_is_no_compaction(installed, 
     client.start()
     for tokens in (30_000, 60_000, 90_000):
         client.prompt("go on", tokens)
-    for command in ("/rename checkout", "/effort low", "/model sonnet"):
-        client.prompt(command)
-    client.redraw()
-    assert "(90k/400k, 23%) ▲+30k ▁▅█ |" in client.row_with("90k")
     client.prompt("/rewind")
     for key in ("Up", "Enter", "Enter", "C-u"):
         client.terminal.keys(key)
         time.sleep(1)
     client.redraw()
     assert "(60k/400k, 15%) ▼-30k" in client.row_with("60k")
+    for command in ("/rename checkout", "/effort low", "/model sonnet"):
+        client.prompt(command)
+    client.redraw()
+    assert "(60k/400k, 15%) ▼-30k ▁▅█▅ |" in client.row_with("60k")
     assert (client.session()["compactions"], len(installed.json("history"))) == (0, 3)
 
 

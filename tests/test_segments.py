@@ -12,7 +12,6 @@ from support.payloads import DAY, HOUR, payload, window
 from wcwidth import wcswidth
 
 from nazar_statusline.line import registry
-from nazar_statusline.line.draw import draw
 from nazar_statusline.line.themes import GLYPHS, THEMES
 from nazar_statusline.options.model import Options
 from nazar_statusline.render import sample
@@ -45,7 +44,8 @@ def everything(tokens=132_000, turn="b"):
             "total_lines_added": 156,
             "total_lines_removed": 23,
         },
-        "prompt_cache": {"warm": True, "ttl": "1h", "expires_at": SOON, "hit_ratio": 0.9},
+        "prompt_cache": {"warm": True, "ttl": "1h", "expires_at": SOON, "hit_ratio": 0.9}
+        | {"recache_tokens_if_cold": 132_000, "last_miss_cause": "ttl_expired"},
         "rate_limits": {
             "five_hour": window(45, 4 * HOUR + 15),
             "seven_day": window(41, 4 * DAY),
@@ -57,14 +57,22 @@ def everything(tokens=132_000, turn="b"):
 EXACT = {
     "context": "(132k/400k, 33%)",
     "context:bar": "███░░░░░░░ 33% 132k/400k",
+    "context:percent": "33%",
+    "context:tokens": "132k",
+    "context:tokens window": "132k/400k",
+    "context:left": "67% left",
+    "context:tokens left": "268k left",
+    "5h:plain left": "5h 55% left",
+    "path": "/nowhere/shop",
+    "cache:cost": f"cache until {CLOCK}, a miss re-reads 132k, last miss: ttl expired",
     "delta": "▲+32k",
     "trend": "█▁▅",
     "forecast:always": "~235k left",
     "compactions": "⟲1",
     "quota": "5h 45% | 7d 41% | spend 112%",
-    "5h:bar countdown": "5h ██░░░ 45% ~4h",
-    "5h:pace": "5h 45% full ~1h13m",
-    "7d:countdown": "7d 41% ~4d",
+    "5h:bar countdown": "5h ██░░░ 45% resets in 4h",
+    "5h:pace": "5h 45% out in ~1h13m",
+    "7d:countdown": "7d 41% resets in 4d",
     "spend": "spend 112%",
     "model": "Opus",
     "effort": "high",
@@ -90,6 +98,9 @@ EXACT = {
 }
 
 
+TESTED_ELSEWHERE = {"account", "cause", "changes", "command", "fill", "git", "today", "todo", "tokens"}
+
+
 def drawn(home, entry, sent, **env):
     home.options(f"rows = [[{json.dumps(entry)}]]")
     return home.line(sent, **env)
@@ -103,7 +114,7 @@ def test_each_segment(home, entry):
 
 def test_every_segment_is_tested_listed_and_silent_without_data(home):
     names = [segment.name for segment in registry.everything()]
-    assert set(names) == {entry.partition(":")[0] for entry in EXACT}
+    assert set(names) == {entry.partition(":")[0] for entry in EXACT} | TESTED_ELSEWHERE
     assert [row.split()[0] for row in home.run("segments").splitlines()[1 : len(names) + 1]] == names
     home.options(f"rows = [{json.dumps([entry for entry in EXACT if not entry.startswith('text')])}]")
     assert home.line({}) == "context ?"
@@ -151,14 +162,14 @@ def test_the_full_preset(home):
     assert home.lines([everything(100_000, "a"), everything()])[1].split("\n") == [
         "shop | fix/checkout | PR #128 approved | Opus | high | $1.24",
         f"███░░░░░░░ 33% 132k/400k ▲+32k ▁█ ~235k left | cache until {CLOCK}, 90% hits"
-        " | 5h 45% ~4h full ~1h13m | 7d 41% ~4d | spend 112%",
+        " | 5h 45% out in ~1h13m, resets in 4h | 7d 41% resets in 4d | spend 112%",
     ]
 
 
 def test_themes_differ_and_the_ascii_set_is_ascii(home):
     previews = {home.run("preview", "--theme", theme, NO_COLOR="") for theme in THEMES}
     assert len(previews) == len(THEMES)
-    for preset in ("context", "minimal", "full"):
+    for preset in ("context", "minimal", "full", "dev"):
         assert home.run(
             "preview", "--preset", preset, "--glyphs", "ascii", "--theme", "powerline", NO_COLOR=""
         ).isascii()
@@ -191,9 +202,23 @@ def test_padding_takes_from_both_sides(home):
 names = st.text(st.characters() | st.sampled_from("日本語😀é\u0301\ufe0f\u200d❤🇩🇪"), max_size=40)
 
 
+styles = st.fixed_dictionaries(
+    {"segment": st.sampled_from([*EXACT, "git", "changes", "todo", "command:日本語 \t"])},
+    optional={
+        "color": st.sampled_from(["red", 208, "#ff8800"]),
+        "background": st.sampled_from(["blue", 0]),
+        "bold": st.booleans(),
+        "label": st.sampled_from(["", "ctx", "日本"]),
+        "max_width": st.integers(1, 30),
+        "priority": st.integers(0, 98),
+        "join": st.booleans(),
+    },
+)
+
+
 @settings(max_examples=500)
 @given(
-    st.lists(st.sampled_from(list(EXACT)), max_size=14),
+    st.lists(st.sampled_from([*EXACT, "fill"]) | st.just("fill") | styles, max_size=14),
     st.integers(30, 160),
     st.sampled_from(list(THEMES)),
     st.sampled_from(list(GLYPHS)),
@@ -206,23 +231,52 @@ def test_no_row_is_wider_than_allowed_and_the_percentage_stays(row, columns, the
         "session_name": texts[1],
         "workspace": {"current_dir": texts[2]},
     }
-    line = draw(
-        sample.Replay(options).turn(sent, time.time()), options, columns - 4, lambda *failure: pytest.fail(str(failure))
-    )
-    visible = ESCAPES.sub("", line)
+    visible = ESCAPES.sub("", sample.line(sample.Replay(options).turn(sent, time.time()).figures(), options, columns))
     assert 0 < wcswidth(visible) <= columns - 4
     assert "33%" in visible
+    if "fill" in row and "".join(texts).isascii():
+        assert wcswidth(visible) == columns - 4
+
+
+STYLED = '{ segment = "context:percent", color = "#ff8800", background = "blue", bold = true, label = "ctx" }'
+
+
+@pytest.mark.parametrize(
+    ("tokens", "terminal", "codes"),
+    [
+        (100_000, {"COLORTERM": "truecolor"}, "1;38;2;255;136;0;44"),
+        (100_000, {"TERM": "xterm-256color"}, "1;38;5;208;44"),
+        (100_000, {"TERM": "linux"}, "1;93;44"),
+        (950_000, {}, "1;31;44"),
+    ],
+)
+def test_a_style_is_reduced_to_the_terminal_and_a_warning_shows_through(home, tokens, terminal, codes):
+    home.options(f"rows = [[{STYLED}]]")
+    assert home.line(payload(tokens), NO_COLOR="", **terminal) == f"\x1b[{codes}mctx {tokens // 10_000}%\x1b[0m"
+
+
+def test_fill_join_max_width_path_and_account(home):
+    row = '["path", { segment = "session", max_width = 8, join = true }, "fill", "account"]'
+    home.options(f'rows = [{row}]\naccounts = {{ "~/.claude" = "home" }}')
+    sent = payload(cwd=f"{home.path}/work/shop/api", session_name="checkout bug")
+    assert home.line(sent, COLUMNS="34") == "~/w/shop/api checkou…     home"
+    assert home.line(sent, CLAUDE_CONFIG_DIR=f"{home.path}/.claude-work") == "~/w/shop/api checkou… | work"
+
+
+def test_only_the_shared_row_is_halved(home):
+    home.options('show = "before"\nrows = [["model", "context"], ["model", "context"]]')
+    assert home.line(payload(), COLUMNS="34", CCT_WRAP="echo mine") == "Opus (132k/1M, 13%)\nOpus 13% | mine"
 
 
 def test_preview_shows_the_telling_states_and_writes_nothing(home):
-    assert home.run("preview", "--width", 80).splitlines() == [
+    assert home.run("preview", "--width", 100).splitlines() == [
         "calm",
         "  Opus (132k/400k, 33%) ▲+3.4k ▁▂▄██ | 5h 22% | 7d 41%",
         "nearly full",
-        "  Opus (308k/400k, 77%) ▲+19k ▁▃▅▆█ ~3 turns left | 5h 22% | 7d 41%",
+        "  Opus (349k/400k, 87%) ▲+38k Read schema.sql ▁▂▄▅█ ~18k left | 5h 22% | 7d 41%",
         "compacted",
-        "  Opus (42k/400k, 10%) ⟲A -326k ▅▆▆▆▇▇█▁ | 5h 22% | 7d 41%",
+        "  Opus (42k/400k, 10%) ⟲A -326k ▆▆▆▇██▁ | 5h 22% | 7d 41%",
         "quota low",
-        "  Opus (132k/400k, 33%) ▲+3.4k ▁▂▄██ | 5h 91% ~42m full ~26m | 7d 64%",
+        "  Opus (132k/400k, 33%) ▲+3.4k ▁▂▄██ | 5h 91% out in ~26m, resets in 42m | 7d 64%",
     ]
     assert home.files() == {}

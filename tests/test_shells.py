@@ -42,6 +42,5 @@ def test_a_quoted_command_fails_in_the_other_shell_and_we_know(home, written_for
     assert f"run it in {run_in}" in quoting.syntax_fault(command, run_in)
 
 
-def test_only_a_posix_path_keeps_its_backslashes():
-    assert quoting.join(["/a\\b"], Shell.SH) == "exec '/a\\b'"
+def test_backslashes_become_slashes():
     assert quoting.join(["C:\\Python\\python.exe"], Shell.GIT_BASH) == "C:/Python/python.exe"

@@ -55,6 +55,7 @@ class Client(ExitStack):
 
     def start(self, *arguments, columns=140, renders=True):
         started, socket = time.time(), f"tmux-{len(self.terminals)}.sock"
+        arguments += ("--permission-mode", "default")  # the automatic mode asks a server that is not there
         self.terminal = self.enter_context(
             Terminal(self.home, [self.binary, *arguments], columns, 50, self.project, socket)
         )

@@ -6,6 +6,7 @@ import os
 import shlex
 import shutil
 import subprocess
+import sys
 import sysconfig
 import time
 from pathlib import Path
@@ -82,6 +83,15 @@ class Home:
 
     def line(self, sent, **env):
         result = self.render(sent, **env)
+        assert (result.returncode, result.stderr) == (0, b""), result
+        return result.stdout.decode().removesuffix("\n")
+
+    def line_at(self, seconds_from_now, sent, **env):
+        """A render whose clock is wrong by so much."""
+        script = f"import runpy, time; now = time.time; time.time = lambda: now() + {seconds_from_now}; "
+        result = self.process(
+            [sys.executable, "-c", script + "runpy.run_module('nazar_statusline', None, '__main__')"], sent, **env
+        )
         assert (result.returncode, result.stderr) == (0, b""), result
         return result.stdout.decode().removesuffix("\n")
 

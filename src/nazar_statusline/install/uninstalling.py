@@ -44,7 +44,8 @@ def _restore_previous(home: Home, settings: Settings, slot: Slot, force: bool) -
         plan.warnings.append(f"the record {slot.record_path} is lost, so the command or a backup says what was there.")
     record = chain.recovered(settings) if saved is None else saved
     at_install = _backed_up(record, plan, force)
-    if (followed := chain.following_the_fallback(record, settings)) is not record:
+    was_command_edited = settings.command != record.get("installedCommand")
+    if was_command_edited and (followed := chain.following_the_fallback(record, settings)) is not record:
         record, at_install = followed, chain.displaced(followed)
     wanted = _with_later_edits(record, at_install, settings.document["statusLine"])
     is_guarded = bool(guard.entries(settings.text))

@@ -1,0 +1,43 @@
+"""Lines of a transcript, in the shapes that the client writes."""
+
+import json
+import time
+
+
+def stamp(moment=None):
+    return time.strftime("%Y-%m-%dT%H:%M:%S.000Z", time.gmtime(moment))
+
+
+def line(kind, at=None, session="s1", **fields):
+    record = {"type": kind, "sessionId": session, "timestamp": stamp(at), "cwd": "/work/shop"}
+    return json.dumps(record | fields, separators=(",", ":")) + "\n"
+
+
+def prompt(text, **fields):
+    return line("user", message={"role": "user", "content": text}, **fields)
+
+
+def response(identity, tokens, output=100, calls=(), model="claude-opus", **fields):
+    """Each call is an id, a tool and its input."""
+    usage = {"input_tokens": 10, "cache_read_input_tokens": tokens - 10, "output_tokens": output}
+    content = [{"type": "tool_use", "id": call, "name": tool, "input": given} for call, tool, given in calls]
+    message = {"id": identity, "model": model, "content": content, "stop_reason": "end_turn", "usage": usage}
+    return line("assistant", requestId=f"request-{identity}", message=message, **fields)
+
+
+def result(call, text="", **fields):
+    return line("user", message={"content": [{"type": "tool_result", "tool_use_id": call, "content": text}]}, **fields)
+
+
+def cost_state(total, started, session="s1", model="claude-opus"):
+    record = {"type": "cost-state", "sessionId": session, "totalCostUSD": total, "startTime": 1000 * started}
+    return json.dumps(record | {"modelUsage": {model: {"costUSD": total}}}) + "\n"
+
+
+def write_transcript(home, *lines, session="s1", folder="-work-shop", config_dir=".claude"):
+    return home.write(f"{config_dir}/projects/{folder}/{session}.jsonl", "".join(lines))
+
+
+def append(path, *lines):
+    with path.open("a") as file:
+        file.write("".join(lines))
