@@ -1,31 +1,48 @@
+"""`watch`, and the status of a session."""
+
+import os
+import subprocess
+
+import pytest
+from support.home import eventually
 from support.payloads import payload, recording, with_quota
 from support.terminal import Terminal
+from support.transcripts import response, result, write_transcript
+
+
+def register(home, session, pid=None, **fields):
+    entry = {"pid": pid or os.getpid(), "sessionId": session, "status": "idle", **fields}
+    home.write(f".claude/sessions/{len(list(home.path.glob('.claude/sessions/*'))) + 1}.json", entry)
+
+
+def dead_pid():
+    with subprocess.Popen(["true"]) as process:
+        return process.pid
+
+
+@pytest.fixture
+def three(home):
+    for name, cost in {"first": 3, "gone": 0, "asking": 1}.items():
+        fields = {"session_name": name, "cwd": "/x/shop", "worktree": {"name": f"w-{name}"}}
+        home.line(with_quota(40, session=f"id-{name}", cost={"total_cost_usd": cost}, **fields))
+    register(home, "id-first", status="busy")
+    register(home, "id-gone", dead_pid(), status="busy")
+    register(home, "id-asking", status="waiting", waitingFor="permission prompt", tmux="0:@1.%1")
+    return home
+
+
+def rows(screen):
+    return [row.split() for row in screen.splitlines() if "13%" in row]
 
 
 def test_from_no_data_to_live_rows_to_one_sessions_curve(home):
-    with Terminal(home, [home.program, "watch"]) as terminal:
+    with Terminal(home, [home.program, "watch"], columns=140) as terminal:
         terminal.wait_for("nazar-statusline install")
         renders = recording("auto-compact-400k")
         home.lines(renders[:4])
-        screen = terminal.wait_for("55%")
-        row = next(row for row in screen.splitlines() if "55%" in row).split()
-        assert row == [
-            "project",
-            "70fe" + row[1][4:],
-            "Opus",
-            "5.6",
-            "■■···",
-            "55%",
-            "▲+60k",
-            "▁▅█",
-            "~2",
-            "$0.33",
-            row[-2],
-            "<1m",
-        ]
-        assert "resets in" in screen
-        assert {"Open", "Quit"} <= set(screen.splitlines()[23].split())
-
+        screen = terminal.wait_for("▁▃▆")
+        row = " ".join(next(row for row in screen.splitlines() if "55%" in row).split())
+        assert row == "? 70fe5488 project default Opus 5.6 ■■··· 55% 220k ▲+60k ▁▃▆ ~147k ~25% $0.33 cold <1m"
         terminal.keys("Enter")
         terminal.wait_for("Heaviest turns")
         home.lines(renders[4:])
@@ -35,15 +52,72 @@ def test_from_no_data_to_live_rows_to_one_sessions_curve(home):
         terminal.wait_for("Project")
 
 
-def test_long_names_and_markup_stay_text_at_80_columns(home):
-    home.line(
-        payload(cwd="/x/[b]x", session_name="日本語" * 20, model="[/] " + "long" * 20, cost={"total_cost_usd": 1234.5})
-    )
-    with Terminal(home, [home.program, "watch"]) as terminal:
-        row = next(row for row in terminal.wait_for("13%").splitlines() if "13%" in row)
-        assert all(text in row for text in ("[b]x", "[/]", "$1,234.50", "<1m"))
+def test_those_waiting_come_first_and_the_list_can_be_narrowed(three):
+    with Terminal(three, [three.program, "watch"]) as terminal:
+        assert [" ".join(row) for row in rows(terminal.wait_for("1 waiting for you"))] == [
+            "waiting: permission asking shop:w-asking ····· 13% 132k ~10% $1.00 <1m",
+            "working first shop:w-first ····· 13% 132k ~30% $3.00 <1m",
+            "ended gone shop:w-gone ····· 13% 132k <1% $0.00 <1m",
+        ]
+        terminal.keys("e")
+        assert len(rows(terminal.wait_for("1 hidden"))) == 2
+        terminal.keys("/")
+        terminal.wait_for("Filter by")
+        terminal.keys("w-fir")
+        assert [row[1] for row in rows(terminal.wait_for("2 hidden"))] == ["first"]
         terminal.keys("Enter")
-        assert "[b]x" in terminal.wait_for("Heaviest turns")
+        eventually(lambda: "Resume" in terminal.screen())
+        terminal.keys("r")
+        terminal.wait_for("cd /x/shop && claude --resume id-first")
+
+
+def test_one_key_jumps_to_the_pane(three):
+    with Terminal(three, [three.program, "watch"]) as terminal:
+        terminal.tmux("new-window", "-d", "echo the waiting session; sleep 60")
+        terminal.wait_for("1 waiting for you")
+        terminal.keys("t")
+        terminal.wait_for("the waiting session")
+
+
+def test_statuses_names_and_prefixes_in_json(three):
+    os.mkfifo(three.path / ".claude/sessions/1.key")
+    three.line(payload(session="exited"), CLAUDE_PID=str(dead_pid()))
+    three.line(payload(session="unregistered"), CLAUDE_PID=str(os.getppid()))
+    three.lines(payload(session=name) for name in ("reused", "container"))
+    register(three, "reused", procStart="1")
+    register(three, "container", dead_pid(), pidDomain="linux:other:pid:[1]")
+    assert {one["sessionId"]: one["status"] for one in three.json("sessions")} == {
+        "id-first": "working",
+        "id-gone": "ended",
+        "id-asking": "waiting",
+        "exited": "ended",
+        "unregistered": None,
+        "reused": "ended",
+        "container": None,
+    }
+    assert three.json("session", "Asking")["sessionId"] == three.json("session", "id-a")["sessionId"] == "id-asking"
+    for command in (["session"], ["check", "--context-below", 50, "--session"]):
+        assert "id-gone  gone  shop" in three.run(*command, "id-", code=3)
+
+
+def test_each_account_has_a_named_quota(home):
+    home.line(with_quota(22, cwd="/x/[red]shop"))
+    home.line(with_quota(81, session="other"), CLAUDE_CONFIG_DIR=str(home.path / ".claude-work"))
+    output = home.run("watch")
+    assert [row.split()[:4:3] for row in output.splitlines()[:2]] == [["default", "22%"], ["work", "81%"]]
+    assert "[red]shop" in output
+
+
+def test_long_names_stay_text_at_80_columns_and_the_detail_explains(home):
+    call = ("read", "Read", {"file_path": "/work/shop/[b]schema.sql"})
+    path = write_transcript(
+        home, response("a", 99_900, calls=[call]), result("read", "x" * 80_000), response("b", 132_000)
+    )
+    home.line(payload(cwd="/x/[b]x", session_name="日本語" * 20, model="[/] " + "long" * 20, transcript_path=str(path)))
+    with Terminal(home, [home.program, "watch"]) as terminal:
+        assert rows(terminal.wait_for("13%"))[0][2:] == ["[b]x", "·····", "13%", "132k", "-", "-", "<1m"]
+        terminal.keys("Enter")
+        assert "Read [b]schema.sql 32k, turn 1" in terminal.wait_for("In the context now")
 
 
 def test_quiet_sessions_are_dimmed(home):
@@ -55,12 +129,6 @@ def test_quiet_sessions_are_dimmed(home):
     assert "38;5;196m" in live
     assert "38;5;196m" not in quiet
     assert "\x1b[2m" in quiet
-
-
-def test_without_a_terminal_it_prints_the_table_once(home):
-    home.line(with_quota(22, cwd="/x/[red]shop"))
-    output = home.run("watch")
-    assert all(text in output for text in ("5h ■■■■·", "[red]shop", "13%"))
 
 
 def test_the_demo_is_labelled_and_writes_nothing(home):

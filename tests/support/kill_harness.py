@@ -20,8 +20,9 @@ SESSIONS = 20
 
 
 class Harness:
-    def __init__(self, home):
+    def __init__(self, home, **fields):
         self.home = home
+        self.fields = fields  # for every payload
         self.tag = uuid.uuid4().hex
         self.exit_codes, self.torn, self.reads = [], [], 0
 
@@ -38,7 +39,7 @@ class Harness:
         environment = self.home.env | env | {"HARNESS_TAG": self.tag}
         process = self.home.start("/bin/sh", "-c", command, env=environment, start_new_session=True, **quiet)
         with suppress(BrokenPipeError), process.stdin:
-            process.stdin.write(encoded(sent))
+            process.stdin.write(encoded(sent | self.fields))
         return process
 
     def storm(self, command, renders, previous):

@@ -1,0 +1,142 @@
+"""`usage`, and the index behind it."""
+
+import json
+import os
+import time
+
+import pytest
+from support.history import record, write_history
+from support.payloads import DAY, HOUR, payload
+from support.transcripts import append, cost_state, line, prompt, response, result, stamp, write_transcript
+
+NOON = (time.time() // DAY - 1) * DAY + 12 * HOUR  # yesterday's
+
+
+def totals(home, by="session", key="outputTokens", *arguments):
+    return {row["key"]: row[key] for row in home.json("usage", "--by", by, *arguments)}
+
+
+def test_a_response_counts_once_at_its_largest_over_all_files(home):
+    nested = json.loads(response("only in progress", 110, 7, at=NOON))
+    advised = json.loads(response("advised", 110, 1, at=NOON))
+    advised["message"]["usage"]["iterations"] = [{"type": "advisor_message", "model": "advisor", "output_tokens": 30}]
+    path = write_transcript(
+        home,
+        *(response("a", 1010, 5, at=NOON), "{cut\n", line("progress", NOON, data={"message": nested})),
+        *(json.dumps(advised) + "\n", response("error", 10, 0, model="<synthetic>")),
+    )
+    write_transcript(home, response("sub", 110, 2, at=NOON, isSidechain=True), session="s1/subagents/agent-1")
+    assert totals(home, "model") == {"claude-opus": 15, "advisor": 30}
+    append(path, response("a", 1010, 500, at=NOON))
+    write_transcript(home, response("a", 1010, 500, at=NOON, session="copy"), session="copy")
+    assert home.json("usage") == [
+        {"key": stamp(NOON)[:10], "inputTokens": 40, "outputTokens": 540}
+        | {"cacheCreationTokens": 0, "cacheReadTokens": 1300, "costUsd": None}
+    ]
+    assert "1 session lacks a cost figure" in home.run("usage")
+    assert [len(home.json("usage", "--since", day)) for day in ("today", "yesterday")] == [0, 1]
+    assert len(home.json("usage", "--until", "yesterday")) == 1
+
+
+def test_a_cost_is_shared_over_days_and_never_inherited_or_doubled(home):
+    parent = response("a", 1000, at=NOON - DAY), response("b", 3200, at=NOON)
+    write_transcript(home, *parent, cost_state(8, NOON - DAY), cost_state(8, NOON - DAY))
+    copied = [one.replace('"sessionId":"s1"', '"sessionId":"fork","session_id":"s1"') for one in parent]
+    own = response("c", 5000, at=NOON + 60, session="fork"), cost_state(9, NOON - DAY, "fork")
+    os.utime(write_transcript(home, *copied, *own, session="fork"), (1, 1))
+    assert totals(home, "session", "costUsd") == {"s1": 8, "fork": 1}
+    assert list(totals(home, "day", "costUsd").values()) == [2, 7]
+    assert totals(home, "session", "costUsd", "--since", "yesterday") == {"s1": 6, "fork": 1}
+    write_history(home, [record(NOON, session="s1", cost=8)])
+    assert totals(home, "session", "costUsd") == {"s1": 8, "fork": 1}
+
+
+def test_two_folders_of_one_name_are_two_projects_and_worktrees_are_one(home):
+    home.write("shop/.git/worktrees/fix/HEAD", "")
+    home.write("shop-fix/.git", f"gitdir: {home.path}/shop/.git/worktrees/fix")
+    folders = [
+        "/a/backend",
+        "/b/backend",
+        *(f"{home.path}/{name}" for name in ("shop", "shop-fix", "shop/.claude/worktrees/x")),
+    ]
+    for number, folder in enumerate(folders):
+        write_transcript(home, response(folder, 1000, 1, session=str(number), cwd=folder), session=str(number))
+    found = totals(home, "project")
+    assert (found.pop("shop"), [name[:9] for name in found]) == (3, ["backend #"] * 2)
+    assert len(totals(home, "session", "outputTokens", "--project", "shop")) == 3
+
+
+def test_figures_outlive_a_transcript_for_history_days(home):
+    paths = [
+        write_transcript(home, response(name, 1000, at=NOON - days * DAY, session=name), session=name)
+        for name, days in {"recent": 40, "old": 400}.items()
+    ]
+    everything = ("outputTokens", "--since", "2020-01-01")
+    assert totals(home, "session", *everything).keys() == {"recent", "old"}
+    for path in paths:
+        path.unlink()
+    assert totals(home, "session", *everything).keys() == {"recent"}
+    home.options("history_days = 0")
+    write_transcript(home, response("now", 1000))
+    assert totals(home, "session", *everything).keys() == {"s1"}
+    assert list((home.nazar / "index").iterdir()) == []
+
+
+def test_the_index_is_private_and_holds_no_text_and_no_path(home):
+    call = ("read", "Read", {"file_path": "/work/SECRET/schema.sql"}), ("run", "Bash", {"command": "echo SECRET"})
+    lines = prompt("SECRET"), response("a", 1000, calls=call), result("read", "SECRET" * 9000), response("b", 22_000)
+    write_transcript(home, *(one.replace("/work/shop", "/SECRET/shop") for one in lines))
+    assert [(row["tokens"], row["project"]) for row in home.json("history")] == [(22_000, "shop")]
+    (index,) = (home.nazar / "index").iterdir()
+    content = index.read_bytes()
+    assert (index.stat().st_mode & 0o777, b"Read schema.sql" in content) == (0o600, True)
+    assert b"SECRET" not in content
+    assert os.fsencode(home.path) not in content
+
+
+@pytest.mark.parametrize("start", [0, 100, 4096])
+def test_a_damaged_index_is_set_aside_and_made_again(home, start):
+    write_transcript(home, response("a", 1000))
+    totals(home)
+    index = home.nazar / "index/history.sqlite"
+    index.write_bytes(index.read_bytes()[:start].ljust(index.stat().st_size, b"\xff"))
+    assert totals(home) == {"s1": 100}
+    assert index.with_suffix(".sqlite.damaged").exists()
+
+
+def test_an_odd_transcript_costs_only_itself(home):
+    path = write_transcript(home, response("a", 1000), "x" * 40_000_000 + "\n", response("b", 1000))
+    os.mkfifo(path.with_name("fifo.jsonl"))
+    path.with_name("zero.jsonl").symlink_to("/dev/zero")
+    path.with_name("odd.jsonl").write_bytes(
+        b'\xff\n[]\n{"type":"assistant","message":{"usage":[]},"data":3}\n' + b"[" * 100_000
+    )
+    assert totals(home) == {"s1": 200}
+    assert len(home.json("history")) == 1
+
+
+def test_commands_that_race_or_are_killed_agree_in_the_end(home):
+    for number in range(40):
+        lines = (response(f"{number} {step}", 1000, 1, session=str(number)) for step in range(300))
+        write_transcript(home, *lines, session=str(number))
+    write_history(home, [record(NOON + turn, turn=turn, cost=turn) for turn in range(1, 5001)])
+    for pause in (0.25, 0.35, 0.45):
+        with home.start(home.program, "usage") as doomed:
+            time.sleep(pause)
+            doomed.kill()
+    racers = [home.start(home.program, "usage", "--by", "month", "--json") for _ in range(3)]
+    for rows in [json.loads(racer.communicate()[0]) for racer in racers]:
+        assert [sum(row[key] or 0 for row in rows) for key in ("outputTokens", "costUsd")] == [12_000, 5000]
+
+
+def test_a_turn_that_both_the_log_and_the_transcript_have_is_there_once(home):
+    earlier = prompt("before installing"), response("a", 20_000, at=NOON)
+    write_transcript(home, *earlier, prompt("now"), response("b", 30_000))
+    home.line(payload(30_000))
+    assert [row["tokens"] for row in home.json("history")] == [20_000, 30_000]
+
+
+@pytest.mark.parametrize("arguments", [["--since", "2999-01-01"], ["--since", "today", "--until", "3d"]])
+def test_a_period_that_runs_backwards_is_refused(home, arguments):
+    for command in ("usage", "report", "history"):
+        home.run(command, *arguments, code=2)
