@@ -3,10 +3,13 @@
 import itertools
 import json
 import os
+import random
 import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
+
+import transcripts
 
 _RECORDING = Path(__file__).parent.parent / "tests/fixtures/recordings/turns-compact-clear.jsonl"
 _RECORDED = json.loads(_RECORDING.read_text().splitlines()[2])["stdin"]
@@ -20,6 +23,7 @@ class Home:
         self.settings = self.path / ".claude/settings.json"
         self.transcript = self.path / ".claude/projects/shop/session.jsonl"
         self.environment = {"HOME": str(self.path), "PATH": os.environ["PATH"], "LANG": "C.UTF-8", "COLUMNS": "140"}
+        self.environment["CLAUDE_PID"] = str(os.getpid())
         self.transcript.parent.mkdir(parents=True)
         self.transcript.write_text('{"type":"user"}\n')
         subprocess.run(["git", "init", "-q", "-b", "main", self.path / "shop"], env=self.environment, check=True)
@@ -33,11 +37,11 @@ class Home:
         self.cli("install", *arguments)
         return str(json.loads(self.settings.read_text())["statusLine"]["command"])
 
-    def turns(self, first: int = 0, step: int = 7) -> Callable[[], bytes]:
+    def turns(self, step: int = 7, folder: Path | None = None) -> Callable[[], bytes]:
         """Each payload is a new turn with a new response, so that every file is written: the most a render does."""
-        counter, payload, folder = itertools.count(first), json.loads(_RECORDED), str(self.path / "shop")
-        payload |= {"session_id": "benchmark", "cwd": folder, "transcript_path": str(self.transcript)}
-        payload["workspace"] |= {"current_dir": folder, "project_dir": folder}
+        counter, payload, project = itertools.count(), json.loads(_RECORDED), str(folder or self.path / "shop")
+        payload |= {"session_id": "benchmark", "cwd": project, "transcript_path": str(self.transcript)}
+        payload["workspace"] |= {"current_dir": project, "project_dir": project}
         payload["prompt_cache"]["expires_at"] = int(time.time()) + 3600
         for window in payload["rate_limits"].values():
             window["resets_at"] = int(time.time()) + 9000
@@ -60,29 +64,53 @@ class Home:
                 path.with_stem(f"other-{number}").write_text(original.replace('"benchmark"', f'"other-{number}"'))
 
     def grow_transcript(self, megabytes: int) -> None:
-        line = json.dumps({"type": "assistant", "text": "x" * 968}).encode() + b"\n"
-        with self.transcript.open("ab") as file:
-            for _ in range(megabytes):
-                file.write(line * 1000)
+        transcripts.write(self.transcript, megabytes * 10**6, time.time() - 3 * 86_400, random.Random(0))
 
-    def fill_history(self, records: int) -> None:
-        """Six days of sessions of 200 records, made from the record that a real render wrote."""
+    def with_new_lines(self, turns: Callable[[], bytes]) -> Callable[[], bytes]:
+        """As in a real session, the transcript gains a response and its result before each render."""
+        lines = transcripts.lines("live", time.time(), random.Random(0))
+
+        def next_turn() -> bytes:
+            with self.transcript.open("a", encoding="utf-8") as file:
+                file.writelines(itertools.islice(lines, 4))
+            return turns()
+
+        return next_turn
+
+    def fill_repository(self, files: int) -> None:
+        shop = self.path / "shop"
+        for number in range(files):
+            path = shop / f"package-{number % 200}/module-{number}.py"
+            path.parent.mkdir(exist_ok=True)
+            path.write_text(f"value = {number}\n")
+        git = ["git", "-C", str(shop), "-c", "user.name=benchmark", "-c", "user.email=benchmark@example.com"]
+        time.sleep(1)  # git reads again every file that is as young as its index
+        for arguments in (["add", "."], ["-c", "gc.auto=0", "commit", "-qm", "all"]):
+            subprocess.run([*git, *arguments], env=self.environment, check=True)
+        path.write_text("edited\n")
+
+    def fill_history(self, records: int, a_session: int = 200) -> None:
+        """Six days of sessions, made from the record that a real render wrote."""
         folder, start = self.nazar / "history", time.time() - 6 * 86_400
         template = json.loads(next(folder.iterdir()).read_text().split("\n")[-1])
 
         def line(number: int) -> tuple[str, str]:
-            moment, (session, step) = start + 6 * 86_400 * number / records, divmod(number, 200)
+            moment, (session, step) = start + 6 * 86_400 * number / records, divmod(number, a_session)
             reset = moment - moment % 18_000 + 18_000
             record = template | {
                 "time": moment,
-                "session": f"{session:08}-0000-0000-0000-000000000000",
+                "session": f"{session:08}-0000-0000-0000-000000000000" if a_session < records else "benchmark",
                 "project": f"project-{session % 30}",
+                "origin": [f"{session % 30:012}", f"project-{session % 30}"],
                 "turn": 1 + step // 2,
                 "tokens": 30_000 + 3100 * (step % 110),
                 "delta": 3100 + number % 977,
                 "cost": step / 37,
+                "spent": (step + 1) / 37,
+                "added": 1 / 37,
+                "compactions": (step + 90) // 200,
                 "quota": {"five_hour": [round(moment % 18_000 / 175, 1), reset], "seven_day": [41, start + 7 * 86_400]},
-                "compaction": "auto" if step == 110 else None,
+                "compaction": "auto" if step % 200 == 110 else None,
             }
             return time.strftime("%Y-%m-%d.jsonl", time.gmtime(moment)), "\n" + json.dumps(record)
 

@@ -24,6 +24,7 @@ class Case:
     expected: bytes  # a command that fails quickly must not count as fast
     every: int = 1  # a slow rival sits out some rounds
     seconds: list[float] = field(default_factory=list)
+    output: bytes = b""
 
     @property
     def median(self) -> float:
@@ -47,7 +48,7 @@ class Case:
             )
             seconds = time.perf_counter() - started
             stdout.shutdown(socket.SHUT_WR)
-            output = receiver.recv(1 << 16)
+            self.output = output = receiver.recv(1 << 16)
         if status or self.expected not in output:
             raise SystemExit(f"{self.name}: status {status}, output {output!r}")
         return seconds

@@ -1,7 +1,9 @@
 """The render and the hook, against the bare interpreter and against other status lines."""
 
+import itertools
 import json
 import shlex
+import shutil
 from pathlib import Path
 
 from homes import Home
@@ -47,18 +49,73 @@ def _at_scale(scratch: Path, quick: bool) -> list[Case]:
     # A falling count makes every render search the transcript.
     searching, home = _own(scratch, "500 MB transcript, searched on each render", step=-7)
     home.grow_transcript(500)
-    return [crowded, *([] if quick else [long_session]), searching]
+    searching.next_input = home.with_new_lines(searching.next_input)
+    return [crowded, *([] if quick else [long_session]), searching, *_reading(scratch, home)]
 
 
-def _rivals(scratch: Path) -> list[Case]:
+def _reading(scratch: Path, large: Home) -> list[Case]:
+    """The segments that read on from a cursor: once they have caught up, and while they are far behind."""
+    cases = []
+    for name in ("caught up", "catching up"):
+        case, home = _own(scratch, f"`tokens`, `todo` and `today` on 500 MB, {name}")
+        home.cli("config", "set", "rows", '[["model", "context", "tokens", "todo", "today"]]')
+        shutil.copyfile(large.transcript, home.transcript)
+        if name == "caught up":
+            while b"tokens" not in case.output:
+                case.run()
+            case.next_input, case.expected = home.with_new_lines(case.next_input), b"tokens"
+        cases.append(case)
+    return cases
+
+
+def _with_git(scratch: Path, with_rivals: bool) -> list[Case]:
+    warm, home = _own(scratch, "`dev`, 20,000 files, warm cache", "--preset", "dev")
+    home.fill_repository(20_000)
+    cold, cold_home = _own(scratch, "`dev`, 20,000 files, git asked", "--preset", "dev")
+    turns = cold_home.turns(folder=home.path / "shop")
+
+    def without_a_cache() -> bytes:
+        shutil.rmtree(cold_home.nazar / "cache/results", ignore_errors=True)
+        return turns()
+
+    cold.next_input, cold.every = without_a_cache, 5
+    cold.expected = warm.expected = b"+1 -1"
+    rivals = (
+        [case for case in _rivals(scratch, home.path / "shop") if case.name.startswith("cc")] if with_rivals else []
+    )
+    for case in rivals:
+        case.name, case.expected = f"{case.name}, 20,000 files", b"main"
+    return [warm, cold, *rivals]
+
+
+def _plugin(scratch: Path) -> Case:
+    """What the plugin starts after a turn of a headless session, which is when it writes the most."""
+    home, counter = Home(scratch, "plugin"), itertools.count(1)
+    home.install()
+    home.cli("plugin", "path")
+
+    def message() -> bytes:
+        turn, breakdown = next(counter), {"model": "sonnet", "maxTokens": 400_000, "autoCompactThreshold": 367_000}
+        usage: dict[str, object] = {
+            "context": {"tokens": 9000 + turn, "breakdown": breakdown},
+            "cost": {"usd": turn / 100},
+        }
+        usage["rateLimits"] = [{"kind": "five_hour", "percentUsed": 5, "resetsAt": "2100-01-01T00:00:00Z"}]
+        return json.dumps({"sessionId": "headless", "pid": "1", "turns": turn, "usage": usage}).encode()
+
+    command = f". {shlex.quote(str(home.nazar / 'bin/nazar-statusline-plugin'))}"
+    return Case("The plugin's call after a turn", command, home.environment, message, b"{}")
+
+
+def _rivals(scratch: Path, folder: Path | None = None) -> list[Case]:
     modules = scratch / "npm/node_modules"
     commands = {name: shlex.quote(str(scratch / name / "bin" / name)) for name in PYPI_RIVALS}
     commands["ccstatusline"] = shlex.quote(str(modules / ".bin/ccstatusline"))
     commands["ccline"] = shlex.quote(str(modules / "@cometix/ccline-linux-x64/ccline"))
     commands["jq"] = _JQ
-    homes = {name: Home(scratch, name) for name in commands}
+    homes = {name: Home(scratch, f"{name}-git" if folder else name) for name in commands}
     return [
-        Case(name, f"exec {command}", homes[name].environment, homes[name].turns(), _DRAWN, every=5)
+        Case(name, f"exec {command}", homes[name].environment, homes[name].turns(folder=folder), _DRAWN, every=5)
         for name, command in commands.items()
     ]
 
@@ -68,7 +125,8 @@ def report(scratch: Path, rounds: int, quick: bool) -> None:
     python = shlex.quote(str(scratch / "product/bin/python"))
     bare = Case("`python -I -S -c pass`", f"exec {python} -I -S -c pass", home.environment, home.turns(), b"")
     full, _ = _own(scratch, "`full` preset, options file", "--preset", "full")
-    cases = [bare, own, _hand_over(scratch), full, _hook(scratch), *_at_scale(scratch, quick)]
+    cases = [bare, own, _hand_over(scratch), full, _hook(scratch), _plugin(scratch), *_at_scale(scratch, quick)]
+    cases += _with_git(scratch, with_rivals=not quick)
     cases += [] if quick else _rivals(scratch)
     interleave(cases, rounds)
     print("| Case | Median ms | p95 ms | × bare | × own line | Peak MB | Processes started |\n|---" + "|--:" * 6 + "|")

@@ -15,6 +15,7 @@ from pathlib import Path
 import readers
 import renders
 
+_USAGE_RIVAL = "@ccusage/ccusage-linux-x64"
 _CHECKOUT = Path(__file__).resolve().parent.parent
 
 
@@ -24,7 +25,16 @@ def install(scratch: Path, with_rivals: bool) -> None:
         venv.create(scratch / folder, symlinks=True, with_pip=True)
         subprocess.run([scratch / folder / "bin/pip", "install", "--quiet", package], check=True)
     if with_rivals:
-        npm = ["npm", "install", "--silent", "--ignore-scripts", "--prefix", str(scratch / "npm"), *renders.NPM_RIVALS]
+        npm = [
+            "npm",
+            "install",
+            "--silent",
+            "--ignore-scripts",
+            "--prefix",
+            str(scratch / "npm"),
+            *renders.NPM_RIVALS,
+            _USAGE_RIVAL,
+        ]
         subprocess.run(npm, check=True)
         (scratch / "npm/node_modules/@cometix/ccline-linux-x64/ccline").chmod(0o755)
 
@@ -48,10 +58,14 @@ def main() -> None:
         if not arguments.quick:
             print(f"\nRivals: {', '.join(rival_versions(scratch))}\n")
             readers.report(scratch)
+            import past  # it needs psutil, which only the product's environment has
+
+            print()
+            past.report(scratch, scratch / "npm/node_modules" / _USAGE_RIVAL)
         return
     with tempfile.TemporaryDirectory(prefix="nazar-benchmark-") as folder:
         install(Path(folder), with_rivals=not arguments.quick)
-        offline = ["unshare", "--map-root-user", "--net", sys.executable, __file__]
+        offline = ["unshare", "--map-root-user", "--net", f"{folder}/product/bin/python", __file__]
         clean = {"PATH": os.environ["PATH"], "HOME": folder, "LANG": "C.UTF-8"}
         sys.exit(subprocess.call([*offline, *sys.argv[1:], "--installed-in", folder], env=clean))
 

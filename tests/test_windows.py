@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 
@@ -169,3 +170,21 @@ def test_status_warns_when_the_shell_changes(installed):
     installed.write(installed.settings, {"statusLine": {"type": "command", "command": quoted}})
     assert "warning" not in installed.run("status")
     assert "now run it in PowerShell" in installed.run("status", CLAUDE_CODE_GIT_BASH_PATH="")
+
+
+def test_a_command_segment_and_what_it_starts_end_with_us(installed):
+    spinning = "(while ((SECONDS < 60)); do :; done) &"
+    installed.options(f'rows = [[{{ segment = "command:{spinning} echo shown", timeout = 30 }}]]')
+    assert installed.line(payload()) == "shown"
+    installed.options(f'rows = [[{{ segment = "command:{spinning} : > started; wait", timeout = 30 }}]]')
+    killer = re.sub("assert wrapper.*", "while not os.path.exists('started'): pass", "import os" + KILL)
+    ours = installed.launch[len(installed.prefix) :]
+    assert installed.process([*installed.program[:-2], "-c", killer, *ours]).stdout.split() == [b"True", b"False"]
+
+
+def test_the_shell_is_chosen_as_the_client_chooses_it(home):
+    script = "import sys; sys.path.append(sys.argv[1]); from nazar_statusline.client import shells; print(*shells.arguments())"
+    asked = home.script(script, spelled(home.package.parent))
+    ignored = home.process(asked, CLAUDE_CODE_GIT_BASH_PATH=home.python).stdout.decode()
+    assert home.python not in ignored
+    assert "bash.exe -c" in ignored or "-ExecutionPolicy Bypass -Command" in ignored

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def spent_by(record: Record, totals: dict[str, float]) -> float | None:
-    """None if the record has no cost. `totals` holds the highest total of each series, and is brought up to date."""
+    """None if the record has no cost. `totals` holds what was counted of each series, and is brought up to date."""
     if "spent" not in record:
         return _spent_by_older_record(record, totals)
     total = number(record["spent"], 1e7)
@@ -18,9 +18,11 @@ def spent_by(record: Record, totals: dict[str, float]) -> float | None:
         return None
     # A session that was forgotten and then resumed starts a new series.
     series = f"{record.get('session')} {record.get('since')}"
-    before = totals.get(series, total - (number(record.get("added"), 1e7) or 0))
-    totals[series] = max(total, before)
-    return max(0, total - before)
+    start, lowest = total - (number(record.get("added"), 1e7) or 0), f"{series} lowest"
+    # A clock that was set back puts records out of order, so what is counted is a span, which can grow at both ends.
+    low, high = totals.get(lowest, start), totals.get(series, start)
+    totals[lowest], totals[series] = min(low, start), max(high, total)
+    return round(max(0, total - high) + max(0, low - start), 9)
 
 
 def _spent_by_older_record(record: Record, totals: dict[str, float]) -> float | None:

@@ -67,6 +67,7 @@ class Replay:
     ) -> Outcome:
         prompt = f"turn {self.state.turn + 1}"
         inputs = Inputs(Reading(sent | {"prompt_id": prompt}), self.options, now)
+        inputs.reading.timer = self.state.turn + 1
         inputs.account, inputs.logins, inputs.heaviest_result = "sample", self.logins, heaviest
         inputs.boundaries = [Boundary(prompt, compacted_by, 0)] if compacted_by else None
         outcome = step(self.state, inputs)

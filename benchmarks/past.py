@@ -1,0 +1,70 @@
+"""`usage` beside ccusage, and `explain`."""
+
+import json
+import random
+import shutil
+import statistics
+import subprocess
+import time
+from pathlib import Path
+
+import psutil
+import transcripts
+from homes import Home
+from measure import whole_command
+
+_RUNS = 5
+_COUNTS = ("inputTokens", "outputTokens", "cacheCreationTokens", "cacheReadTokens")
+
+
+def _timed(arguments: list[str | Path], home: Home) -> tuple[float, bytes]:
+    started = time.perf_counter()
+    output = subprocess.check_output(arguments, env=home.environment)
+    return time.perf_counter() - started, output
+
+
+def _peak_megabytes(arguments: list[str | Path], home: Home) -> float:
+    """Of the process and its workers together, sampled in a run of its own."""
+    peak = 0
+    with psutil.Popen(arguments, env=home.environment, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            try:
+                peak = max(peak, sum(one.memory_info().rss for one in (process, *process.children(recursive=True))))
+            except psutil.Error:
+                continue
+            time.sleep(0.01)
+    return peak / 1e6
+
+
+def report(scratch: Path, rival_package: Path) -> None:
+    home = Home(scratch, "usage")
+    sessions = transcripts.fill(home.path / ".claude", 10**9)
+    binary = next(path for path in rival_package.rglob("ccusage") if path.is_file())
+    binary.chmod(0o755)
+    ours: list[str | Path] = [home.program, "usage", "--json"]
+    commands: dict[str, list[str | Path]] = {
+        "ccusage": [binary, "claude", "daily", "--json", "--offline"],
+        "`usage`, the first time": ours,
+        "`usage`, later": ours,
+    }
+    seconds: dict[str, list[float]] = {name: [] for name in commands}
+    for _ in range(_RUNS):
+        shutil.rmtree(home.nazar, ignore_errors=True)
+        totals = set()
+        for name, arguments in commands.items():
+            taken, output = _timed(arguments, home)
+            seconds[name].append(taken)
+            days = json.loads(output)["daily"] if name == "ccusage" else json.loads(output)
+            totals.add(tuple(sum(day[count] for day in days) for count in _COUNTS))
+        if len(totals) != 1:
+            raise SystemExit(f"the totals differ: {totals}")
+    shutil.rmtree(home.nazar)
+    print(f"| 1 GB in {sessions:,} transcripts | Median s | × ccusage | Peak MB |\n|---|--:|--:|--:|")
+    for name, arguments in commands.items():
+        median, rival = statistics.median(seconds[name]), statistics.median(seconds["ccusage"])
+        print(f"| {name} | {median:.2f} | {median / rival:.2f} | {_peak_megabytes(arguments, home):.0f} |")
+    shutil.rmtree(home.path / ".claude/projects")
+    transcripts.write(home.transcript, 20 * 10**6, time.time() - 86_400, random.Random(2))
+    print(
+        f"\n`explain`, 20 MB: {whole_command([home.program, 'explain', home.transcript], home.environment, 7)[0]:.2f} s\n"
+    )

@@ -1,0 +1,71 @@
+"""Made-up transcripts with the shapes of real ones.
+
+As measured on public sessions: a file has about 600 kB at the median, a response is about two records, and of the bytes
+half are results and prompts, a quarter the progress of subagents, and a fifth responses.
+"""
+
+import json
+import random
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+_TEXT = 'def total(cart):\n    return sum(line.price * line.count for line in cart["lines"])  # größe\n' * 3000
+
+
+def _line(kind: str, session: str, serial: int, moment: float, **fields: object) -> str:
+    stamp = time.strftime("%Y-%m-%dT%H:%M:%S.000Z", time.gmtime(moment))
+    record = {"parentUuid": f"{session}-{serial - 1}", "isSidechain": False, "cwd": f"/work/project-{session[6:8]}"}
+    record |= {"sessionId": session, "version": "2.1.200", "gitBranch": "main", "type": kind, **fields}
+    return json.dumps(record | {"uuid": f"{session}-{serial}", "timestamp": stamp}, separators=(",", ":")) + "\n"
+
+
+def _message(identity: str, tokens: int, block: dict[str, object]) -> dict[str, object]:
+    written = {"ephemeral_5m_input_tokens": 0, "ephemeral_1h_input_tokens": 900}
+    usage = {"input_tokens": 3, "cache_creation_input_tokens": 900, "cache_read_input_tokens": tokens - 903}
+    return {"model": "claude-opus-4-6", "id": identity, "role": "assistant", "content": [block]} | {
+        "stop_reason": "tool_use",
+        "usage": usage | {"cache_creation": written, "output_tokens": 250, "service_tier": "standard"},
+    }
+
+
+def lines(session: str, moment: float, chance: random.Random) -> Iterator[str]:
+    """Without end."""
+    for step in range(10**9):
+        serial, identity, tokens = 8 * step, f"msg_{session}_{step}", 30_000 + 1300 * (step % 100)
+        moment += 3
+        if step % 12 == 0:
+            yield _line("user", session, serial, moment, message={"role": "user", "content": _TEXT[:300]})
+        call = {"type": "tool_use", "id": f"toolu_{identity}", "name": "Read", "input": {"file_path": f"/w/{step}.py"}}
+        for place, block in enumerate(({"type": "text", "text": _TEXT[: chance.randint(50, 900)]}, call)):
+            message = _message(identity, tokens, dict(block))
+            yield _line("assistant", session, serial + 1 + place, moment, message=message, requestId=f"req_{identity}")
+        text = _TEXT[: int(chance.lognormvariate(7.1, 1.2))]
+        message = {"role": "user", "content": [{"type": "tool_result", "tool_use_id": call["id"], "content": text}]}
+        yield _line("user", session, serial + 3, moment, message=message, toolUseResult={"file": {"content": text}})
+        inner: dict[str, object] = {"type": "user", "message": message}
+        if step % 5 == 0:
+            stamp = time.strftime("%Y-%m-%dT%H:%M:%S.000Z", time.gmtime(moment))
+            inner = {"type": "assistant", "timestamp": stamp, "message": _message(f"sub_{identity}", 9000, dict(call))}
+            inner["requestId"] = f"req_sub_{identity}"
+        yield _line("progress", session, serial + 4, moment, data={"message": inner, "type": "agent_progress"})
+
+
+def write(path: Path, size: int, moment: float, chance: random.Random) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding="utf-8") as file:
+        for line in lines(path.stem, moment, chance):
+            size -= file.write(line)
+            if size <= 0:
+                return
+
+
+def fill(config_dir: Path, size: int) -> int:
+    """Four weeks of sessions. Says how many."""
+    chance, count = random.Random(1), 0
+    while size > 0:
+        length = min(size, int(chance.lognormvariate(13.3, 1)))
+        path = config_dir / f"projects/-work-project-{count % 100:02}/{count:08}-0000-4000-8000-000000000000.jsonl"
+        write(path, length, time.time() - chance.uniform(1, 28) * 86_400, chance)
+        size, count = size - length, count + 1
+    return count
