@@ -65,6 +65,5 @@ def report(scratch: Path, rival_package: Path) -> None:
         print(f"| {name} | {median:.2f} | {median / rival:.2f} | {_peak_megabytes(arguments, home):.0f} |")
     shutil.rmtree(home.path / ".claude/projects")
     transcripts.write(home.transcript, 20 * 10**6, time.time() - 86_400, random.Random(2))
-    print(
-        f"\n`explain`, 20 MB: {whole_command([home.program, 'explain', home.transcript], home.environment, 7)[0]:.2f} s\n"
-    )
+    taken, _ = whole_command([home.program, "explain", home.transcript], home.environment, 7)
+    print(f"\n`explain`, 20 MB: {taken:.2f} s\n")

@@ -36,9 +36,15 @@ def lines(session: str, moment: float, chance: random.Random) -> Iterator[str]:
         moment += 3
         if step % 12 == 0:
             yield _line("user", session, serial, moment, message={"role": "user", "content": _TEXT[:300]})
-        call = {"type": "tool_use", "id": f"toolu_{identity}", "name": "Read", "input": {"file_path": f"/w/{step}.py"}}
-        for place, block in enumerate(({"type": "text", "text": _TEXT[: chance.randint(50, 900)]}, call)):
-            message = _message(identity, tokens, dict(block))
+        call: dict[str, object] = {
+            "type": "tool_use",
+            "id": f"toolu_{identity}",
+            "name": "Read",
+            "input": {"file_path": f"/w/{step}.py"},
+        }
+        said: dict[str, object] = {"type": "text", "text": _TEXT[: chance.randint(50, 900)]}
+        for place, block in enumerate((said, call)):
+            message = _message(identity, tokens, block)
             yield _line("assistant", session, serial + 1 + place, moment, message=message, requestId=f"req_{identity}")
         text = _TEXT[: int(chance.lognormvariate(7.1, 1.2))]
         message = {"role": "user", "content": [{"type": "tool_result", "tool_use_id": call["id"], "content": text}]}
@@ -46,7 +52,7 @@ def lines(session: str, moment: float, chance: random.Random) -> Iterator[str]:
         inner: dict[str, object] = {"type": "user", "message": message}
         if step % 5 == 0:
             stamp = time.strftime("%Y-%m-%dT%H:%M:%S.000Z", time.gmtime(moment))
-            inner = {"type": "assistant", "timestamp": stamp, "message": _message(f"sub_{identity}", 9000, dict(call))}
+            inner = {"type": "assistant", "timestamp": stamp, "message": _message(f"sub_{identity}", 9000, call)}
             inner["requestId"] = f"req_sub_{identity}"
         yield _line("progress", session, serial + 4, moment, data={"message": inner, "type": "agent_progress"})
 

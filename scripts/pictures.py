@@ -52,17 +52,25 @@ class Studio:
 
     def line(self) -> None:
         default = self.output("nazar-statusline", "preview")
-        full = self.output("nazar-statusline", "preview", "--preset", "full").splitlines()[4:6]
-        self.photograph("line", default + "\n".join(["\x1b[2mthe full preset\x1b[0m", *full]), "22px")
+        dev = self.output("nazar-statusline", "preview", "--preset", "dev", "--width", "100").splitlines()[4:6]
+        self.photograph("line", default + "\n".join(["\x1b[2mthe dev preset\x1b[0m", *dev]), "22px")
 
-    def dashboard(self) -> None:
-        tmux = ("tmux", "-u", "-S", "tmux.sock")
-        self.output(*tmux, "new-session", "-d", "-x", "80", "-y", "24", "nazar-statusline watch --demo")
+    def themes(self) -> None:
+        rows = []
+        for theme in ("catppuccin", "dracula", "gruvbox", "nord", "solarized", "tokyonight"):
+            rows.append(f"{theme:11}" + self.output("nazar-statusline", "preview", "--theme", theme).splitlines()[3])
+        self.photograph("themes", "\n".join(rows), "22px")
+
+    def screens(self, command: str, *steps: tuple[str, ...]) -> None:
+        """Each step is a picture's name, and the keys to press before it is taken."""
+        tmux = ("tmux", "-u", "-S", f"{steps[0][0]}.sock")
+        self.output(*tmux, "new-session", "-d", "-x", "80", "-y", "24", f"nazar-statusline {command}")
         try:
-            for name in ("watch", "watch-session"):
-                time.sleep(3)
+            time.sleep(3)
+            for name, *keys in steps:
+                self.output(*tmux, "send-keys", *keys)
+                time.sleep(1.5)
                 self.photograph(name, self.output(*tmux, "capture-pane", "-p", "-e", "-N"), "16px")
-                self.output(*tmux, "send-keys", "Down", "Enter")
         finally:
             self.output(*tmux, "kill-server")
 
@@ -77,5 +85,8 @@ if __name__ == "__main__":
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), env={"HOME": scratch})
         studio = Studio(browser.new_page(viewport={"width": 1100, "height": 800}, device_scale_factor=2), scratch)
         studio.line()
-        studio.dashboard()
+        studio.themes()
+        studio.screens("watch --demo", ("watch",), ("watch-session", "Down", "Enter"))
+        studio.output("nazar-statusline", "config", "set", "preset", "dev")
+        studio.screens("customize", ("customize", "Down"))
         studio.report()

@@ -46,7 +46,7 @@ def test_only_what_came_since_the_compaction_and_files_read_again(home):
 def test_a_context_that_shrinks_or_grows_without_text_still_adds_up(home):
     write_transcript(home, *WORK, response("d", 30_000), response("e", 90_000))
     sources = {source["name"]: source["tokens"] for source in home.json("explain", "s1")["sources"]}
-    assert (sum(sources.values()), min(sources.values()) > 0, sources["other"]) == (90_000, True, 28_300)
+    assert (sum(sources.values()), min(sources.values()) > 0, sources["other"]) == (90_000, True, 28_400)
 
 
 def test_which_session_is_explained(home):

@@ -1,6 +1,7 @@
 """`config import ccstatusline` and `customize`."""
 
 import json
+import time
 import tomllib
 
 import pytest
@@ -76,7 +77,9 @@ def test_the_file_named_in_the_previous_command_is_found(home):
 def press(terminal, *steps):
     """Each step is some keys, and what the screen then shows."""
     for *keys, shown in steps:
-        terminal.keys(*keys)
+        for key in keys:
+            terminal.keys(key)
+            time.sleep(0.25)  # keys that come at once can overtake a change of focus
         terminal.wait_for(shown)
 
 

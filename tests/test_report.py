@@ -47,6 +47,8 @@ def test_totals_match_the_recordings_and_charts_answer_to_the_pointer(home, open
     assert page.inner_text("#cost-by-model").split()[2:] == ["Opus", "5.6", "$1.09", "Sonnet", "5.6", "$0.21"]
     assert "+100k" in page.locator("#heaviest tr").nth(1).inner_text()
     assert page.locator("canvas").count() == 4
+    page.fill("#search", "sonnet")
+    page.click("#sessions tbody a")
     page.locator("#session .u-over").hover()
     page.locator("#session .u-legend", has_text="200k").wait_for()
 
@@ -159,7 +161,7 @@ def test_the_heaviest_turns_and_a_compaction_at_its_own_time(home, opened):
     page.hover("#session .mark:text('⟲M')")
     assert page.inner_text("#session .told").endswith("10:30: manual compaction")
     page.click("#session summary")
-    assert page.locator("#session tbody tr").nth(1).inner_text().endswith("10:30\tmanual compaction\t20k")
+    assert page.locator("#session details tbody tr").nth(1).inner_text().endswith("10:30\tmanual compaction\t20k")
 
 
 def test_a_session_of_three_mornings_is_drawn_by_turn(home, opened):

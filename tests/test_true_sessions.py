@@ -162,7 +162,7 @@ class TrueSessions(RuleBasedStateMachine):
             self.record_compaction(client)
         client.sizes = []
         if order == "by hand":
-            client.timer += 100
+            client.timer, client.quota = client.timer + 100, self.used  # the summary is a response too
         else:
             client.session.turns += 1
             self.respond(client, 10_000 + self.serial)

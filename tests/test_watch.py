@@ -115,7 +115,7 @@ def test_long_names_stay_text_at_80_columns_and_the_detail_explains(home):
     )
     home.line(payload(cwd="/x/[b]x", session_name="日本語" * 20, model="[/] " + "long" * 20, transcript_path=str(path)))
     with Terminal(home, [home.program, "watch"]) as terminal:
-        assert rows(terminal.wait_for("13%"))[0][2:] == ["[b]x", "·····", "13%", "132k", "-", "-", "<1m"]
+        assert rows(terminal.wait_for("13%"))[0][-7:] == ["[b]x", "·····", "13%", "132k", "-", "-", "<1m"]
         terminal.keys("Enter")
         assert "Read [b]schema.sql 32k, turn 1" in terminal.wait_for("In the context now")
 

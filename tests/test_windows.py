@@ -183,7 +183,8 @@ def test_a_command_segment_and_what_it_starts_end_with_us(installed):
 
 
 def test_the_shell_is_chosen_as_the_client_chooses_it(home):
-    script = "import sys; sys.path.append(sys.argv[1]); from nazar_statusline.client import shells; print(*shells.arguments())"
+    script = "import sys; sys.path.append(sys.argv[1]); from nazar_statusline.client import shells"
+    script += "; print(*shells.arguments())"
     asked = home.script(script, spelled(home.package.parent))
     ignored = home.process(asked, CLAUDE_CODE_GIT_BASH_PATH=home.python).stdout.decode()
     assert home.python not in ignored

@@ -172,6 +172,8 @@ def _count_tokens(outcome: Outcome, is_opening: bool) -> None:
         turns.no_count()
         return
     before = turns.tokens
+    if is_opening and turns.gap == COMPACTED:  # that was another process's, and this one has a count
+        turns.gap = turns.mark = None
     if reading.tokens == before:
         turns.same_count()
     elif is_opening:

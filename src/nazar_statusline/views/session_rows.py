@@ -82,5 +82,5 @@ def _cell(overview: Overview, snapshot: Snapshot, column: str) -> Text:
     if column != _SHARE:
         return tables.cell(snapshot, column)
     share = overview.shares.get(snapshot.session_id)
-    written = tables.UNKNOWN if share is None else "<1%" if share < 1 else f"~{formats.percent(round(share))}"
+    written = tables.UNKNOWN if share is None else "<1%" if share < 1 else f"~{formats.percent(share)}"
     return tables.dimmed(snapshot, Text(written))

@@ -17,7 +17,7 @@ from nazar_statusline.line.themes import bar, sparkline
 STYLES = {"calm": "color(71)", "notice": "color(178)", "warning": "color(208)", "critical": "color(196)"}
 # Full blocks would run together from row to row, so meters are squares and trends stop short of the top.
 METER_GLYPHS, _TREND_GLYPHS = {"filled": "■", "empty": "·"}, {"levels": "▁▂▃▄▅▆"}
-_STATUS_STYLES = {WAITING: "bold black on color(214)", WORKING: "color(71)"}
+_STATUS_STYLES = {WAITING: "bold underline color(214)", WORKING: "color(71)"}
 NO_QUOTA = "No current quota reading. It comes with a session's next response, for subscribers."
 UNKNOWN = "-"
 
