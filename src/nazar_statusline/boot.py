@@ -13,14 +13,15 @@ if TYPE_CHECKING:
     import gc
     import os
     from importlib.machinery import ModuleSpec
-    from types import ModuleType
+    from types import CodeType, ModuleType
+    from typing import Any
 else:
     os = __import__("nt" if sys.platform == "win32" else "posix")
     gc = __import__("gc")
     ModuleSpec = type(sys.__spec__)  # importing `importlib` for it would cost more than the bundle saves
 
 _PACKAGE = __file__.removesuffix("boot.py")
-_DIGEST_BYTES = 8
+_DIGEST_BYTES, _LENGTH_BYTES = 8, 2
 
 
 def main(job: str, home: str, record_path: str = "", previous: str | None = None) -> None:
@@ -46,16 +47,24 @@ def main(job: str, home: str, record_path: str = "", previous: str | None = None
 
 
 def prepare(home: str) -> None:
-    """Write the bundle. It only saves time, so a home that cannot be written to goes without."""
+    """Write the bundle. It only saves time, so a home that cannot be written to goes without.
+
+    The file is the length of a table of contents, that table, and the parts. Each of them starts with its digest.
+    """
     from nazar_statusline.system import files
 
     try:
         files.write(_bundle_path(home), b"-")  # fails before the work rather than after it
         from nazar_statusline import bundle
 
-        modules = {name: (path, _stamp(path), bundle.compiled(path)) for name, path in bundle.modules()}
-        content = marshal.dumps(modules)
-        files.write(_bundle_path(home), _digest(content) + content)
+        contents: dict[str, object] = {}
+        parts = b""
+        for modules in bundle.parts():
+            part = _sealed({name: bundle.compiled(path) for name, path in modules.items()})
+            contents |= {name: (path, _stamp(path), len(parts), len(part)) for name, path in modules.items()}
+            parts += part
+        table = _sealed(contents)
+        files.write(_bundle_path(home), len(table).to_bytes(_LENGTH_BYTES) + table + parts)
     except OSError:
         pass
 
@@ -65,15 +74,27 @@ class _BundleFinder:
 
     def __init__(self, home: str) -> None:
         self.home = home
-        self.modules = _read_bundle(home)
-        if not self.modules:
+        self.code: dict[str, CodeType] = {}
+        # Without O_NONBLOCK, a FIFO in the bundle's place would wait for a writer.
+        flags = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+        try:
+            self.descriptor = os.open(_bundle_path(home), flags)
+            length = int.from_bytes(os.read(self.descriptor, _LENGTH_BYTES))
+        except OSError:
+            self.descriptor, length = -1, 0
+        self.start = _LENGTH_BYTES + length
+        self.contents: dict[str, tuple[str, object, int, int]] = self._read(_LENGTH_BYTES, length)
+        if not self.contents:
+            self._discard_bundle()
             prepare(home)
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> "ModuleSpec | None":
-        if name not in self.modules:
+        if name not in self.contents:
             return None
-        source, stamp, _ = self.modules[name]
-        if stamp != _stamp(source):  # as after an upgrade
+        source, stamp, offset, length = self.contents[name]
+        if name not in self.code:
+            self.code |= self._read(self.start + offset, length)
+        if name not in self.code or stamp != _stamp(source):  # damaged, or the package was upgraded
             self._discard_bundle()
             return None
         spec = ModuleSpec(name, self)  # type: ignore[arg-type]
@@ -85,30 +106,30 @@ class _BundleFinder:
         return None
 
     def exec_module(self, module: "ModuleType") -> None:
-        exec(marshal.loads(self.modules[module.__name__][2]), vars(module))
+        exec(self.code[module.__name__], vars(module))
+
+    def _read(self, offset: int, length: int) -> "dict[str, Any]":
+        try:
+            os.lseek(self.descriptor, offset, 0)
+            data = memoryview(os.read(self.descriptor, length))
+        except OSError:
+            return {}
+        content = data[_DIGEST_BYTES:]
+        return marshal.loads(content) if data[:_DIGEST_BYTES] == _digest(content) else {}
 
     def _discard_bundle(self) -> None:
-        """This render imports the usual way, and the next one makes a new bundle."""
-        self.modules = {}
+        """This render imports the usual way, and the next one has a new bundle."""
+        self.contents = {}
         try:
+            os.close(self.descriptor)  # Windows removes no file that is open
             os.unlink(_bundle_path(self.home))
         except OSError:
             pass
 
 
-def _read_bundle(home: str) -> "dict[str, tuple[str, object, bytes]]":
-    # Without O_NONBLOCK, a FIFO in the bundle's place would wait for a writer.
-    flags = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
-    try:
-        descriptor = os.open(_bundle_path(home), flags)
-        try:
-            digest = os.read(descriptor, _DIGEST_BYTES)
-            content = os.read(descriptor, os.fstat(descriptor).st_size)
-        finally:
-            os.close(descriptor)
-    except OSError:
-        return {}
-    return marshal.loads(content) if digest == _digest(content) else {}
+def _sealed(value: "dict[str, Any]") -> bytes:
+    content = marshal.dumps(value)
+    return _digest(content) + content
 
 
 def _bundle_path(home: str) -> str:
@@ -117,7 +138,7 @@ def _bundle_path(home: str) -> str:
     return f"{home}/cache/modules.{copy}.{sys.implementation.cache_tag}"
 
 
-def _digest(content: bytes) -> bytes:
+def _digest(content: bytes | memoryview) -> bytes:
     return _imp.source_hash(sys.hexversion, content)
 
 

@@ -3,17 +3,32 @@
 import __future__
 
 import ast
-import marshal
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from types import CodeType
 
 _PACKAGE = Path(__file__).resolve().parent
 _LAYERS = ("core", "system", "client", "workspace", "store", "line", "options", "render")
+# Modules that are loaded together come fastest in one part, where they share their names. Each list gives a part:
+# these modules, and those that they import at the top and that no part before has.
+_LOADED_TOGETHER = (
+    [
+        "render/stored_figures.py",
+        "options/load.py",
+        "render/stdin.py",
+        "render/output.py",
+        "store/captures.py",
+        "store/error_log.py",
+    ],
+    ["render/status_line.py"],
+    ["line/layout.py", "line/draw.py", "render/gathering.py"],
+    ["line/segments/context.py", "line/segments/allowance.py", "line/segments/modes.py"],
+)
 # A usual render never imports these, so they come the usual way when they are wanted.
 _LEFT_OUT = {
-    "client/quoting.py",
     "client/projects.py",
+    "client/quoting.py",
     "client/session_registry.py",
     "options/ccstatusline.py",
     "options/ccstatusline_widgets.py",
@@ -24,28 +39,53 @@ _LEFT_OUT = {
     "options/spec.py",
     "render/sample.py",
     "render/windows.py",
+    "store/known_accounts.py",
     "store/sweep.py",
     "system/durable.py",
     "system/windows_children.py",
 }
 
 
-def modules() -> Iterator[tuple[str, str]]:
-    """Each module's name, and its path within the package."""
-    yield "nazar_statusline", "__init__.py"
-    for layer in _LAYERS:
-        for file in sorted((_PACKAGE / layer).rglob("*.py")):
-            path = file.relative_to(_PACKAGE).as_posix()
-            if path not in _LEFT_OUT:
-                yield "nazar_statusline." + path.removesuffix(".py").removesuffix("/__init__").replace("/", "."), path
+def parts() -> Iterator[dict[str, str]]:
+    """For each part of the bundle, its modules' names and their paths within the package."""
+    files = (file for layer in _LAYERS for file in sorted((_PACKAGE / layer).rglob("*.py")))
+    paths = ["__init__.py", *(file.relative_to(_PACKAGE).as_posix() for file in files)]
+    remaining = {_module_name(path): path for path in paths if path not in _LEFT_OUT}
+    for roots in _LOADED_TOGETHER:
+        part, wanted = {}, list(map(_module_name, roots))
+        while wanted:
+            if (name := wanted.pop()) in remaining:
+                part[name] = remaining.pop(name)
+                wanted += [name.rpartition(".")[0], *_imported_at_the_top(part[name])]
+        yield part
+    yield from ({name: path} for name, path in remaining.items())
 
 
 @cache
-def compiled(path: str) -> bytes:
-    """Line numbers stay, so that the error log can say where a fault happened."""
-    tree = _WithoutTypes().visit(ast.parse((_PACKAGE / path).read_bytes()))
-    flags = __future__.annotations.compiler_flag
-    return marshal.dumps(compile(ast.fix_missing_locations(tree), path, "exec", flags=flags, optimize=2))
+def compiled(path: str) -> CodeType:
+    """Line numbers stay, so that the error log can say where a fault happened. Columns go."""
+    tree = _tree(path)
+    for node in ast.walk(tree):
+        if hasattr(node, "lineno"):
+            vars(node).update(end_lineno=node.lineno, col_offset=-1, end_col_offset=-1)
+    code: CodeType = compile(tree, path, "exec", flags=__future__.annotations.compiler_flag, optimize=2)
+    return code
+
+
+def _module_name(path: str) -> str:
+    return f"nazar_statusline/{path}".removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+
+
+@cache
+def _tree(path: str) -> ast.Module:
+    tree: ast.Module = _WithoutTypes().visit(ast.parse((_PACKAGE / path).read_bytes()))
+    return ast.fix_missing_locations(tree)
+
+
+def _imported_at_the_top(path: str) -> Iterator[str]:
+    for node in _tree(path).body:
+        if isinstance(node, ast.ImportFrom):
+            yield from (node.module or "", *(f"{node.module}.{alias.name}" for alias in node.names))
 
 
 class _WithoutTypes(ast.NodeTransformer):
