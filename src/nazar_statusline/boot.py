@@ -74,7 +74,6 @@ class _BundleFinder:
 
     def __init__(self, home: str) -> None:
         self.home = home
-        self.code: dict[str, CodeType] = {}
         # Without O_NONBLOCK, a FIFO in the bundle's place would wait for a writer.
         flags = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
         try:
@@ -91,22 +90,38 @@ class _BundleFinder:
     def find_spec(self, name: str, path: object = None, target: object = None) -> "ModuleSpec | None":
         if name not in self.contents:
             return None
-        source, stamp, offset, length = self.contents[name]
-        if name not in self.code:
-            self.code |= self._read(self.start + offset, length)
-        if name not in self.code or stamp != _stamp(source):  # damaged, or the package was upgraded
-            self._discard_bundle()
+        part = self._read(self.start + self.contents[name][2], self.contents[name][3])
+        if not part or any(self.contents[member][1] != _stamp(self.contents[member][0]) for member in part):
+            self._discard_bundle()  # it is damaged, or the package was upgraded
             return None
-        spec = ModuleSpec(name, self)  # type: ignore[arg-type]
-        if source.endswith("__init__.py"):
-            spec.submodule_search_locations = [_PACKAGE + source.removesuffix("__init__.py")]
-        return spec
+        return self._spec(name, part)
 
     def create_module(self, spec: "ModuleSpec") -> None:
         return None
 
     def exec_module(self, module: "ModuleType") -> None:
-        exec(self.code[module.__name__], vars(module))
+        """The rest of its part is about to be imported too. Loading that now spares each module a search and a lock."""
+        assert module.__spec__
+        for name, code in module.__spec__.loader_state.items():
+            if name == module.__name__:
+                exec(code, vars(module))
+            elif name not in sys.modules:
+                self._load(name, code)
+
+    def _spec(self, name: str, part: "dict[str, CodeType] | None" = None) -> "ModuleSpec":
+        spec, source = ModuleSpec(name, self, loader_state=part), self.contents[name][0]  # type: ignore[arg-type]
+        if source.endswith("__init__.py"):
+            spec.submodule_search_locations = [_PACKAGE + source.removesuffix("__init__.py")]
+        return spec
+
+    def _load(self, name: str, code: "CodeType") -> None:
+        module = type(sys)(name)
+        if (folders := self._spec(name).submodule_search_locations) is not None:
+            module.__path__ = folders
+        exec(code, vars(module))
+        package, _, own_name = name.rpartition(".")
+        sys.modules[name] = module
+        setattr(sys.modules[package], own_name, module)
 
     def _read(self, offset: int, length: int) -> "dict[str, Any]":
         try:

@@ -3,7 +3,7 @@
 import __future__
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from types import CodeType
@@ -51,13 +51,16 @@ def parts() -> Iterator[dict[str, str]]:
     files = (file for layer in _LAYERS for file in sorted((_PACKAGE / layer).rglob("*.py")))
     paths = ["__init__.py", *(file.relative_to(_PACKAGE).as_posix() for file in files)]
     remaining = {_module_name(path): path for path in paths if path not in _LEFT_OUT}
-    for roots in _LOADED_TOGETHER:
-        part, wanted = {}, list(map(_module_name, roots))
-        while wanted:
-            if (name := wanted.pop()) in remaining:
-                part[name] = remaining.pop(name)
-                wanted += [name.rpartition(".")[0], *_imported_at_the_top(part[name])]
-        yield part
+
+    def taken(names: Iterable[str]) -> dict[str, str]:
+        """Each comes after its package and after what it imports."""
+        part: dict[str, str] = {}
+        for name in names:
+            if path := remaining.pop(name, None):
+                part |= taken([name.rpartition(".")[0], *_imported_at_the_top(path)]) | {name: path}
+        return part
+
+    yield from (taken(map(_module_name, roots)) for roots in _LOADED_TOGETHER)
     yield from ({name: path} for name, path in remaining.items())
 
 
