@@ -5,7 +5,6 @@ import time
 
 import pytest
 from support.home import eventually
-from support.stand_in_api import Last
 
 
 def spent(home):
@@ -133,9 +132,10 @@ def test_a_quota_that_passes_90_within_a_subagent_is_told_to_all(installed, clie
     client.start()
     client.prompt("hello", 21_000)
     client.api.quota["5h"] = 0.93, client.api.quota["5h"][1]
-    client.api.tools = [("Agent", {"description": "Look around", "prompt": "SUBAGENT", "run_in_background": False})]
-    client.prompt("delegate", 22_000, 9000, 9500, Last(10_000), 23_000)
-    requests = [request for request in client.api.requests if request.get("tools")]
-    assert any(told(request) and "delegate" not in json.dumps(request["messages"]) for request in requests)
-    assert told(requests[-1])
+    client.api.tools = [("Agent", {"description": "Look around", "prompt": "Go", "run_in_background": True})]
+    # The subagent runs in the background, so which of the two gets which count is not known.
+    client.send("delegate", *range(22_000, 30_000, 1000))
+    eventually(lambda: not client.api.script)
     client.terminal.wait_for("The 5h quota is 93% used")
+    requests = [request for request in client.api.requests if request.get("tools")]
+    assert {"delegate" in json.dumps(request["messages"]) for request in requests if told(request)} == {True, False}

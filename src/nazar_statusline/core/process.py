@@ -45,6 +45,7 @@ class Process(Stored):
         "is_doubtful": is_flag,
         "is_headless": is_flag,
         "is_migrated": is_flag,
+        "has_borrowed_quota": is_flag,
         "transcript_size": is_whole,
         "passed_point": maybe_whole,
     }
@@ -66,6 +67,7 @@ class Process(Stored):
     is_doubtful = False  # its one payload may as well have been a late one of another process
     is_headless = False  # only the plugin has reported it
     is_migrated = False  # it has reported a quota, but the older format did not keep which
+    has_borrowed_quota = False  # until it reports one, it shows that of the process before it
     transcript_size = 0  # when its count arrived
     passed_point: int | None = None  # where it should have compacted, and did not
 

@@ -128,7 +128,7 @@ def _new_process(state: SessionState, inputs: Inputs) -> Process:
         latest = state.processes[0]
         process.turns, process.bounds, process.stated = latest.turns.copy(), latest.bounds.copy(), latest.stated
         process.turn, process.passed_point, process.policy = latest.turn, latest.passed_point, latest.policy
-        process.quota, process.is_migrated = latest.quota, latest.is_migrated
+        process.quota, process.is_migrated, process.has_borrowed_quota = latest.quota, latest.is_migrated, True
         process.turns.unexplained_drop, process.transcript_size = None, inputs.transcript_size or 0
     could_have_sent_it = [other for other in state.processes if inputs.pid in (None, other.pid)]
     process.is_doubtful = any(other.is_ahead_of(reading) for other in could_have_sent_it)
@@ -247,9 +247,9 @@ def _share_quota(outcome: Outcome, is_first: bool, has_new_response: bool) -> No
     has_changed = any(process.quota.get(name) != figure for name, figure in figures.items())
     if is_first or (process.is_migrated and not has_new_response):
         outcome.weight = logins.FIRST
-    elif has_changed or has_new_response or outcome.responded:
+    elif has_changed or process.has_borrowed_quota or has_new_response or outcome.responded:
         outcome.weight = logins.NEWS
-    process.quota, process.is_migrated = dict(figures), False
+    process.quota, process.is_migrated, process.has_borrowed_quota = dict(figures), False, False
     outcome.logins = logins.offer(inputs.logins, offered, outcome.weight, inputs.now)
 
 
