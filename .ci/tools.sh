@@ -29,9 +29,10 @@ python3 -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["p
     --platform win_amd64 --only-binary :all: --target "$tools/windows-python/Lib/site-packages"
 
 npm install --silent --ignore-scripts --prefix "$tools/client" "@anthropic-ai/claude-code@$client_version"
+npm install --silent --ignore-scripts --prefix "$tools/typescript" typescript@5
 clients=("$tools"/client/node_modules/@anthropic-ai/claude-code-linux-*/claude)
 
-export PATH="$PATH:$tools/powershell/bin"
+export PATH="$PATH:$tools/powershell/bin:$tools/typescript/node_modules/.bin"
 export TESTS_NEED_TOOLS=1
 export TESTS_CLIENT=${clients[0]}
 export TESTS_PYTHONS=$tools/pythons

@@ -1,4 +1,5 @@
 import ast
+import json
 import re
 import subprocess
 from pathlib import Path
@@ -7,6 +8,8 @@ import pytest
 from support import isolation
 from support.home import CHECKOUT
 from support.payloads import FIXTURES
+
+from nazar_statusline import __version__
 
 NETWORK = {
     "socket",
@@ -50,3 +53,13 @@ def test_the_suite_stops_before_it_reaches_the_real_home():
         Path(isolation.REAL_HOME, ".nazar/never-there").read_bytes()
     with pytest.raises(isolation.ReachedRealHome):
         subprocess.run(["true"], env={"HOME": isolation.REAL_HOME})
+
+
+def test_no_two_modules_share_a_name():
+    names = [path.name for path in SOURCES if path.name != "__init__.py"]
+    assert sorted(names) == sorted(set(names))
+
+
+def test_the_plugins_carry_the_packages_version():
+    for folder in (CHECKOUT, CHECKOUT / "src/nazar_statusline/plugin"):
+        assert json.loads((folder / ".claude-plugin/plugin.json").read_bytes())["version"] == __version__

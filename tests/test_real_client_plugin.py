@@ -5,6 +5,7 @@ import re
 import time
 
 import pytest
+from support import tools
 from support.fetching import copy_of_the_checkout, succeed
 from support.home import CHECKOUT, eventually
 from support.stand_in_api import Last
@@ -26,6 +27,25 @@ def test_it_validates_comes_and_goes(home, client):
     assert home.json("status").items() >= {"pluginInstalled": True, "warnings": []}.items()
     assert "The plugin is removed" in home.run("uninstall")
     assert {key: value for key, value in home.read(home.settings).items() if value} == {"model": "opus"}
+
+
+def test_the_module_agrees_with_the_clients_own_types(home, client):
+    folder = home.run("plugin", "path").strip()
+    client.headless("hello", 21_000, arguments=["--plugin-dir", folder])  # this writes the types
+    checks = [
+        "--noEmit",
+        "--strict",
+        "--allowJs",
+        "--checkJs",
+        "--skipLibCheck",
+        "--target",
+        "es2023",
+        "--module",
+        "preserve",
+    ]
+    sources = [f"{folder}/hooks/register.js", f"{folder}/.claude-plugin/types/claude-code/index.d.ts"]
+    result = home.process([tools.program("tsc"), *checks, *sources])
+    assert (result.returncode, result.stdout) == (0, b"")
 
 
 def test_headless_runs_feed_the_quota_the_sessions_and_the_history(plugged, client):

@@ -1,6 +1,8 @@
 """What a release stored must open in every later one. Add a folder for a new format; never change an old one."""
 
+import sqlite3
 import sys
+from contextlib import closing
 
 import pytest
 from support.payloads import FIXTURES, payload
@@ -11,16 +13,29 @@ ACCOUNT = {"CLAUDE_CONFIG_DIR": "/sample/.claude"}
 EVENT = {"session_id": "s1", "hook_event_name": "PostToolUse"}
 
 
-@pytest.fixture
-def stored(home):
+def laid_out(home, formats):
     places = {"{HOME}": str(home.path), "{PACKAGE}": nazar_statusline.__path__[0], "{PYTHON}": sys.executable}
-    folder = FIXTURES / "formats-1"
+    folder = FIXTURES / formats
     for path in filter(lambda path: path.is_file(), folder.rglob("*")):
         name, text = path.relative_to(folder).as_posix(), path.read_text()
         for placeholder, place in places.items():
             text = text.replace(placeholder, place)
         home.write(name if name.startswith("work") else f".{name}", text).chmod(0o700)
     home.command = home.read(home.settings)["statusLine"]["command"]
+    return home
+
+
+@pytest.fixture
+def stored(home):
+    return laid_out(home, "formats-1")
+
+
+@pytest.fixture
+def second(home):
+    """Its index is kept as SQL. The transcript that it was made from is gone."""
+    laid_out(home, "formats-2")
+    with closing(sqlite3.connect(home.nazar / "index/history.sqlite")) as index:
+        index.executescript((home.nazar / "index/history.sql").read_text())
     return home
 
 
@@ -51,3 +66,21 @@ def test_both_installations_can_be_undone(stored):
     stored.run("uninstall", "--config-dir", "work")
     assert stored.settings.read_bytes() == stored.backups()[0].read_bytes()
     assert stored.read("work/settings.json")["statusLine"]["command"] == "echo work"
+
+
+def test_the_second_formats_of_launcher_options_state_and_quota(second):
+    cost = {"total_cost_usd": 3, "total_api_duration_ms": 3}
+    sent = payload(55_000, "next", window=400_000, size=1_000_000, cost=cost)
+    assert second.line(sent, CLAUDE_PID="11", **ACCOUNT) == "ctx (55k/400k, 14%) ▲+5k | 5h 92% | acme\nmine"
+    assert second.json("session", "headless").items() >= {"tokens": 30_000, "tokensLeft": 337_000}.items()
+    assert second.process([f"{second.launcher}-plugin"], {}, **ACCOUNT).stdout.startswith(b'{"alerts":[]')
+    assert not second.error_log.exists()
+
+
+def test_the_second_formats_of_history_index_and_command(second):
+    rows = second.json("usage", "--by", "session", "--since", "2020-01-01")
+    found = {row["key"]: (row["outputTokens"], row["costUsd"]) for row in rows}
+    assert found == {"deleted": (100, 7), "s1": (None, 3), "headless": (None, 0.5)}
+    assert second.json("status").items() >= {"installed": True, "guardInstalled": True, "warnings": []}.items()
+    second.run("uninstall")
+    assert second.settings.read_bytes() == second.backups()[0].read_bytes()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 MINUTE, HOUR, DAY = 60, 3600, 86_400
+QUARTER_HOUR = 900  # no time zone has its midnight within one
 PLACEHOLDER = "context ?"  # the line when nothing at all is known
 
 

@@ -96,7 +96,8 @@ class Process(Stored):
         if reading.timer is None:
             return False
         is_earlier = self.uptime is not None and reading.uptime is not None and reading.uptime < self.uptime
-        return is_earlier or frame_of(reading) in self.frames[:-1]
+        is_new_prompt = reading.prompt is not None and reading.prompt not in self.prompts
+        return is_earlier or (not is_new_prompt and frame_of(reading) in self.frames[:-1])
 
     def remember(self, reading: Reading) -> None:
         """Note what orders later payloads. A redraw notes nothing, so that it writes nothing."""
@@ -107,8 +108,9 @@ class Process(Stored):
             return
         if reading.timer != self.timer:
             self.frames, self.timer, self.uptime = [], reading.timer, reading.uptime
-        if reading.tokens is not None and frame not in self.frames:
-            self.frames, self.uptime = [*self.frames, frame][-_FRAMES_REMEMBERED:], reading.uptime
+        if reading.tokens is not None and frame not in self.frames[-1:]:
+            earlier = [other for other in self.frames if other != frame]
+            self.frames, self.uptime = [*earlier, frame][-_FRAMES_REMEMBERED:], reading.uptime
 
 
 def frame_of(reading: Reading) -> str:

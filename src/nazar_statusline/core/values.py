@@ -27,6 +27,8 @@ def number(value: object, highest: float = 1e15) -> float | None:
 
 
 def whole(value: object, highest: float = MOST_TOKENS) -> int | None:
+    if type(value) is int:  # nearly always, and a year of transcripts has millions
+        return value if 0 <= value <= highest else None
     found = number(value, highest)
     return None if found is None else int(found)
 

@@ -1,9 +1,11 @@
 """Each session's own cost as its transcript states it, without what it began with."""
 
 import json
+import math
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+from nazar_statusline.history import counted_tokens
 from nazar_statusline.history.database import Database
 
 
@@ -27,14 +29,14 @@ class StatedCost(NamedTuple):
 def stated_costs(database: Database) -> dict[str, StatedCost]:
     """A total runs on over a resume or a fork, and so does its start time. A second terminal starts another."""
     families: dict[float, list[_State]] = defaultdict(list)
-    rows = database.execute(
-        """SELECT started, session, total, after, by_model,
-        (SELECT min(time) FROM responses WHERE responses.session = cost_states.session) FROM cost_states"""
-    )
-    for started, session, total, after, by_model, first in rows:
-        families[started or hash(session)].append(
-            _State(session, total, after, json.loads(by_model), first or float("inf"))
-        )
+    shared_starts = "SELECT started FROM cost_states GROUP BY started HAVING count(DISTINCT session) > 1"
+    related = [
+        one for (one,) in database.execute(f"SELECT session FROM cost_states WHERE started IN ({shared_starts})")
+    ]
+    first = counted_tokens.first_responses(database, related)
+    for session, started, total, after, by_model in database.execute("SELECT * FROM cost_states"):
+        state = _State(session, total, after, json.loads(by_model), first.get(session, math.inf))
+        families[started or hash(session)].append(state)
     costs: dict[str, Counter[str]] = defaultdict(Counter)
     times: dict[str, float] = {}
     for family in families.values():

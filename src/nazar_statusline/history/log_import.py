@@ -7,7 +7,7 @@ import msgspec
 
 from nazar_statusline.client import transcript
 from nazar_statusline.core import quota
-from nazar_statusline.core.formats import DAY
+from nazar_statusline.core.formats import DAY, QUARTER_HOUR
 from nazar_statusline.core.ledger import spent_by
 from nazar_statusline.core.values import LATEST_TIME, MOST_TOKENS
 from nazar_statusline.history import cursors
@@ -20,7 +20,6 @@ from nazar_statusline.system import files, timestamps
 _KIND = "log"
 _TIMED_TABLES = ("logged_turns", "logged_compactions", "spending", "quota_readings")
 _OPEN_TURNS = 8  # several terminals can each be in a turn of one session
-QUARTER_HOUR = 900  # no time zone has its midnight within one
 
 _Time = Annotated[float, msgspec.Meta(ge=0, le=LATEST_TIME)]
 _Amount = Annotated[float, msgspec.Meta(ge=0, le=1e7)]
@@ -116,7 +115,7 @@ def _forget_what_is_gone(database: Database, days: dict[str, File]) -> None:
             database.execute(f"DELETE FROM {table} WHERE time < ?", [until])
         database.execute(
             """DELETE FROM sessions WHERE id NOT IN (SELECT session FROM logged_turns)
-            AND id NOT IN (SELECT session FROM responses) AND id NOT IN (SELECT session FROM cost_states)"""
+            AND id NOT IN (SELECT session FROM quarters) AND id NOT IN (SELECT session FROM cost_states)"""
         )
 
 

@@ -19,7 +19,12 @@ CREATE TABLE responses (
   key INTEGER PRIMARY KEY, session TEXT, is_copy INTEGER, time REAL, model TEXT,
   input INTEGER, output INTEGER, written INTEGER, read INTEGER
 );
-CREATE INDEX responses_by_session ON responses (session, time);
+
+-- The same tokens, added up for each quarter of an hour.
+CREATE TABLE quarters (
+  session TEXT, time REAL, model TEXT, input INTEGER, output INTEGER, written INTEGER, read INTEGER,
+  PRIMARY KEY (session, time, model)
+) WITHOUT ROWID;
 
 -- The client's running total as a process ended. `after` is the time of the last response before it.
 CREATE TABLE cost_states (

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
+from nazar_statusline.core.formats import QUARTER_HOUR
 from nazar_statusline.core.values import LATEST_TIME, text
 from nazar_statusline.history.database import Database
-from nazar_statusline.history.log_import import QUARTER_HOUR
 
 UNKNOWN = "unknown"
 

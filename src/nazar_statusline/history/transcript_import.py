@@ -1,6 +1,7 @@
 """Bring the index up to date with the transcripts, and let go of those that are gone."""
 
-import multiprocessing
+import itertools
+import json
 import os
 import signal
 from collections.abc import Callable, Iterator
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 
 from nazar_statusline.client import projects
 from nazar_statusline.core.values import text
-from nazar_statusline.history import cursors, turn_scan, usage_scan
+from nazar_statusline.history import counted_tokens, cursors, turn_scan, usage_scan
 from nazar_statusline.history.cursors import Cursor, File
 from nazar_statusline.history.database import Database, transaction
 from nazar_statusline.history.log_import import note_session
@@ -17,8 +18,8 @@ from nazar_statusline.workspace.repository import Project, repository_of
 
 USAGE, TURNS = "usage", "turns"
 _BYTES_WORTH_WORKERS, _MOST_WORKERS = 48 * 1024 * 1024, 4
-_BYTES_A_TRANSACTION = 64 * 1024 * 1024
-_SESSION_TABLES = ("responses", "cost_states", "transcript_turns", "transcript_compactions")
+_BYTES_A_TRANSACTION = 256 * 1024 * 1024
+_SESSION_TABLES = ("quarters", "cost_states", "transcript_turns", "transcript_compactions")
 
 
 class Task(NamedTuple):
@@ -61,26 +62,27 @@ def tasks(database: Database, transcripts: dict[str, tuple[str, File]], turns_si
 
 def run(database: Database, due: list[Task], advance: Callable[[int], None]) -> None:
     """Saving a scan twice changes nothing, so two commands may do the same task."""
-    waiting: list[tuple[Task, Any]] = []
-    unsaved_bytes = 0
-    for task, scan in zip(due, _scans(due), strict=True):
-        waiting.append((task, scan))
-        unsaved_bytes += task.size
-        advance(task.size)
-        if unsaved_bytes > _BYTES_A_TRANSACTION or task is due[-1]:
-            with transaction(database):
-                for finished, found in waiting:
-                    (_save_usage if finished.kind == USAGE else _save_turns)(database, finished, found)
-            waiting, unsaved_bytes = [], 0
+    results = zip(due, _scans(due), strict=True)
+    for first in results:
+        with transaction(database):
+            unsaved_bytes = 0
+            for task, scan in itertools.chain([first], results):
+                (_save_usage if task.kind == USAGE else _save_turns)(database, task, scan)
+                advance(task.size)
+                unsaved_bytes += task.size
+                if unsaved_bytes > _BYTES_A_TRANSACTION:
+                    break
 
 
-def _scans(due: list[Task]) -> Iterator[object]:
+def _scans(due: list[Task]) -> Iterator[Any]:
     workers = min(_MOST_WORKERS, os.cpu_count() or 1, len(due))
     if workers < 2 or sum(task.size for task in due) < _BYTES_WORTH_WORKERS:
         yield from map(_scan, due)
         return
+    import multiprocessing
+
     with multiprocessing.Pool(workers, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
-        yield from pool.imap(_scan, due, chunksize=max(1, min(16, len(due) // 64)))
+        yield from pool.imap(_scan, due, chunksize=max(1, min(8, len(due) // 64)))
 
 
 def _scan(task: Task) -> object:
@@ -88,20 +90,10 @@ def _scan(task: Task) -> object:
 
 
 def _save_usage(database: Database, task: Task, scan: usage_scan.Scan) -> None:
-    # The largest copy has the right counts. The response stays with the session that was not merely given a copy.
-    database.executemany(
-        """INSERT INTO responses VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
-        (input, output, written, read) = (excluded.input, excluded.output, excluded.written, excluded.read)
-        WHERE excluded.input + excluded.output + excluded.written + excluded.read > input + output + written + read""",
-        scan.responses.values(),
-    )
-    database.executemany(
-        "UPDATE responses SET session = ?, is_copy = 0 WHERE key = ? AND is_copy",
-        [(session, key) for key, session, is_copy, *_ in scan.responses.values() if not is_copy],
-    )
+    counted_tokens.save(database, scan.responses, scan.quarters)
     database.executemany(
         """INSERT OR IGNORE INTO cost_states
-        VALUES (?1, ?2, ?3, coalesce(?4, (SELECT max(time) FROM responses WHERE session = ?1), ?2), ?5)""",
+        VALUES (?1, ?2, ?3, coalesce(?4, (SELECT last FROM sessions WHERE id = ?1), ?2), ?5)""",
         scan.cost_states,
     )
     is_main = not projects.is_subagents(task.file.path)
@@ -149,5 +141,7 @@ def forget(database: Database, transcripts: dict[str, tuple[str, File]], account
         sessions = [(session,) for _, session in expired]
         for table in _SESSION_TABLES:
             database.executemany(f"DELETE FROM {table} WHERE session = ?", sessions)
+        query = "DELETE FROM responses WHERE session IN (SELECT value FROM json_each(?))"
+        database.execute(query, [json.dumps([session for _, session in expired])])
         is_logged = "EXISTS (SELECT 1 FROM logged_turns WHERE session = ?1)"
         database.executemany(f"DELETE FROM sessions WHERE id = ?1 AND NOT {is_logged}", sessions)

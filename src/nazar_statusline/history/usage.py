@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
+from nazar_statusline.core.formats import QUARTER_HOUR
+from nazar_statusline.history import counted_tokens
 from nazar_statusline.history.costs import StatedCost, stated_costs
 from nazar_statusline.history.database import Database
-from nazar_statusline.history.log_import import QUARTER_HOUR
 from nazar_statusline.history.scope import UNKNOWN, Scope, SessionFacts, local_day
 
 _HALF_A_CENT = 0.005
@@ -90,12 +91,7 @@ class Usage:
         return self._shares[session][key]
 
     def _count_tokens(self) -> None:
-        rows = self._database.execute(
-            f"""SELECT session, min(time), model, sum(input), sum(output), sum(written), sum(read)
-            FROM responses NOT INDEXED WHERE time >= :since AND time < :until
-            GROUP BY session, CAST(time / {QUARTER_HOUR} AS INTEGER), model""",
-            self._scope.times,
-        )
+        rows = counted_tokens.within(self._database, self._scope.since, self._scope.until)
         for session, moment, model, sent, received, written, read in rows:
             if session in self.sessions and sent + received + written + read:
                 counts = self._share(session, local_day(moment), model).counts
@@ -129,8 +125,9 @@ class Usage:
 
     def _share_stated(self, session: str, cost: StatedCost) -> None:
         """The period gets the part that its tokens are of the session's."""
-        query = "SELECT model, sum(input + output + written + read) FROM responses WHERE session = ? GROUP BY model"
-        all_tokens = {model or UNKNOWN: tokens for model, tokens in self._database.execute(query, [session]) if tokens}
+        all_tokens = {
+            model or UNKNOWN: tokens for model, tokens in counted_tokens.by_model(self._database, session).items()
+        }
         shares = list(self._shares[session].values())
         for share in shares:
             share.add_cost(0)

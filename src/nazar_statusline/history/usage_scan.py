@@ -10,10 +10,12 @@ import msgspec
 from nazar_statusline.client import projects, transcript
 from nazar_statusline.core.responses import responses_in
 from nazar_statusline.core.values import LATEST_TIME, at, number, string, text
+from nazar_statusline.history.counted_tokens import Quarters, by_quarter
 from nazar_statusline.history.cursors import key_of
+from nazar_statusline.history.scope import UNKNOWN
 
 _NOTHING = msgspec.Raw()
-_CHUNK_BYTES = 1024 * 1024
+_CHUNK_BYTES = 256 * 1024
 
 
 class _Message(msgspec.Struct, gc=False):
@@ -64,6 +66,7 @@ class Scan:
     name: str | None = None
     last: float | None = None
     responses: dict[int, tuple[Any, ...]] = field(default_factory=dict)
+    quarters: Quarters | None = None
     cost_states: list[tuple[Any, ...]] = field(default_factory=list)
 
 
@@ -83,6 +86,7 @@ def scan(path: str, offset: int) -> Scan:
                 if copy != previous:  # most records only repeat the one before them
                     previous = copy
                     _add(found, line, holder, message, fallback_session)
+    found.quarters = by_quarter(found.responses.values())
     return found
 
 
@@ -106,7 +110,10 @@ def _add(found: Scan, line: _Line, holder: _Holder, message: _Message, fallback_
     if moment is None:
         return
     record = {"type": "assistant", "uuid": holder.uuid, "requestId": holder.request_id, "timestamp": holder.timestamp}
-    session = text(line.session) or text(fallback_session)
+    session = (
+        found.session if line.session and line.session == found.session else text(line.session or fallback_session)
+    )
+    session = session or UNKNOWN
     found.session, found.last, found.branch = session, moment, line.branch or found.branch
     found.folder = found.folder or string(line.cwd)
     is_copy = line.session_id not in (None, line.session)

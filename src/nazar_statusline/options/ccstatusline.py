@@ -1,6 +1,7 @@
 """Turn ccstatusline's settings into the nearest options of ours."""
 
 import json
+import math
 import re
 import shlex
 from collections import Counter
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from nazar_statusline.core.refusal import Refusal
-from nazar_statusline.core.values import at, clean, number, whole
+from nazar_statusline.core.values import at, clean, number, typed_number, whole
 from nazar_statusline.line.themes import THEMES
 from nazar_statusline.options import entries
 from nazar_statusline.options.ccstatusline_widgets import ROUGH, Widget, nearest
@@ -58,7 +59,7 @@ def read(path: Path) -> dict[str, Any]:
     if not isinstance(settings, dict) or not ("lines" in settings or "flexMode" in settings or "version" in settings):
         raise Refusal(f"{path} is not a settings file of ccstatusline: it has no `lines`. Nothing was changed.")
     version, lines = settings.get("version", 1), settings.setdefault("lines", _DEFAULT_LINES)
-    if not isinstance(version, int) or version > _NEWEST_VERSION:
+    if (typed_number(str(version)) or math.inf) > _NEWEST_VERSION:
         raise Refusal(
             f"{path} is of version {version!r}, and the newest known is {_NEWEST_VERSION}. Nothing was changed."
         )

@@ -13,7 +13,7 @@ from nazar_statusline.api.snapshots import Snapshot
 from nazar_statusline.client.session_registry import ENDED, IDLE, WAITING, WORKING, Activity
 from nazar_statusline.core.formats import DAY, HOUR, MINUTE
 from nazar_statusline.core.step import Outcome
-from nazar_statusline.history import database, log_import, turns_taken
+from nazar_statusline.history import counted_tokens, database, log_import, turns_taken
 from nazar_statusline.history.turns_taken import Turn
 from nazar_statusline.options.model import Options
 from nazar_statusline.render import sample
@@ -91,7 +91,7 @@ class Demo:
     def _as_in_a_transcript(self, record: log_import.Record, added: int) -> None:
         key, session, moment, tokens = len(self._records), record["session"], record["time"], record["tokens"] or 0
         response = key, session, False, moment, record["model"], 40, int(0.4 * added), added, 6 * tokens
-        self.database.execute("INSERT INTO responses VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", response)
+        counted_tokens.save(self.database, {key: response})
         sources = json.dumps({name: int(share * added) for name, share in _SOURCES.items()})
         self.database.execute(
             "INSERT INTO transcript_turns (session, turn, response, start, time, tokens, growth, cause, sources)"
