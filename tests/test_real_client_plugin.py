@@ -31,7 +31,7 @@ def test_it_validates_comes_and_goes(home, client):
 
 def test_the_module_agrees_with_the_clients_own_types(home, client):
     folder = home.run("plugin", "path").strip()
-    client.headless("hello", 21_000, arguments=["--plugin-dir", folder])  # this writes the types
+    client.start("--plugin-dir", folder, renders=False)  # this writes the types
     checks = [
         "--noEmit",
         "--strict",
@@ -45,7 +45,7 @@ def test_the_module_agrees_with_the_clients_own_types(home, client):
     ]
     sources = [f"{folder}/hooks/register.js", f"{folder}/.claude-plugin/types/claude-code/index.d.ts"]
     result = home.process([tools.program("tsc"), *checks, *sources])
-    assert (result.returncode, result.stdout) == (0, b"")
+    assert result.returncode == 0, result.stdout.decode()
 
 
 def test_headless_runs_feed_the_quota_the_sessions_and_the_history(plugged, client):

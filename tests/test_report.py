@@ -158,6 +158,7 @@ def test_the_heaviest_turns_and_a_compaction_at_its_own_time(home, opened):
     page.click("#heaviest a")
     assert "turn 3 added 340k, Read dump.sql" in page.inner_text("#session .told")
     assert page.locator("#session .mark.heavy").count() == 2
+    assert 360_000 in page.evaluate("[...charts].at(-1).data[1]")
     page.hover("#session .mark:text('⟲M')")
     assert page.inner_text("#session .told").endswith("10:30: manual compaction")
     page.click("#session summary")

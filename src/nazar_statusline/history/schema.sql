@@ -35,7 +35,7 @@ CREATE TABLE cost_states (
 -- `response` is the turn's first, and shows whether a fork has only inherited the turn.
 CREATE TABLE transcript_turns (
   session TEXT, turn INTEGER, response INTEGER, start REAL, time REAL, model TEXT,
-  tokens INTEGER, delta INTEGER, growth INTEGER, cause TEXT, sources TEXT, compaction TEXT,
+  tokens INTEGER, peak INTEGER, delta INTEGER, growth INTEGER, cause TEXT, sources TEXT, compaction TEXT,
   PRIMARY KEY (session, turn)
 ) WITHOUT ROWID;
 CREATE INDEX transcript_turns_by_time ON transcript_turns (time);

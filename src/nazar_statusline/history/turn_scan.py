@@ -23,12 +23,13 @@ class _Turn:
     time: float = 0
     model: str | None = None
     tokens: int = 0
+    peak: int = 0
     compaction: str | None = None
     heaviest: Item | None = None
     sources: Counter[str] = field(default_factory=Counter)
 
     def add(self, step: Step, moment: float) -> None:
-        self.time, self.model, self.tokens = moment, step.model, step.tokens
+        self.time, self.model, self.tokens, self.peak = moment, step.model, step.tokens, max(self.peak, step.tokens)
         if step.before is None:
             self.sources[START] += 0 if step.compaction else step.tokens
         elif step.tokens > step.before:
@@ -44,8 +45,9 @@ class _Turn:
         largest = max(sources, key=sources.__getitem__, default=None)
         cause = self.heaviest.cause if self.heaviest and 2 * self.heaviest.tokens > sources.total() else largest
         delta = None if self.tokens_before is None else self.tokens - self.tokens_before
-        figures = self.tokens, delta, sources.total(), cause, msgspec.json.encode(sources).decode(), self.compaction
-        return self.number, self.response, self.start, self.time, self.model, *figures
+        sizes = self.tokens, self.peak, delta, sources.total()
+        causes = cause, msgspec.json.encode(sources).decode(), self.compaction
+        return self.number, self.response, self.start, self.time, self.model, *sizes, *causes
 
 
 @dataclass

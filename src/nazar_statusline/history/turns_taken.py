@@ -20,7 +20,7 @@ FROM logged_turns AS logged WHERE time >= :since AND time < :until
 UNION ALL
 SELECT time, session, turn, coalesce((SELECT name FROM model_names WHERE id = model), model),
     (SELECT project FROM sessions WHERE id = session), tokens, delta, NULL, NULL, NULL, NULL, NULL, compaction, growth,
-    tokens, cause
+    peak, cause
 FROM transcript_turns AS seen WHERE time >= :since AND time < :until AND {_IS_OWN} AND NOT {_IS_LOGGED}
 ORDER BY time"""
 _COMPACTIONS = f"""
