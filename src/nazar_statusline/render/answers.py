@@ -7,7 +7,7 @@ import time
 from nazar_statusline.core.stored import Stored, is_number, is_table, is_whole, maybe_string, optional, strings
 from nazar_statusline.line.facts import Answer
 from nazar_statusline.store import results
-from nazar_statusline.store.error_log import log
+from nazar_statusline.store.error_log import Logged, log
 from nazar_statusline.system import files
 
 TYPE_CHECKING = False
@@ -103,4 +103,5 @@ def _keep(home: Home, question: Question, job: Job, read: Reader) -> None:
     cached.asked_at, cached.version = time.time(), question.version
     if question.hint and question.hint not in cached.hints:
         cached.hints = [*cached.hints, question.hint][-_HINTS_REMEMBERED:]
-    results.save(home, "answer", question.key, cached.dump())
+    with Logged(home, "cache"):  # on a full disk the answer is still shown
+        results.save(home, "answer", question.key, cached.dump())
