@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nazar_statusline.core.responses import Record
 
-_RESPONSES_REMEMBERED = 256
+_RESPONSES_REMEMBERED = 64
 
 
 class Tally(Stored):

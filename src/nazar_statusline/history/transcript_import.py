@@ -1,5 +1,6 @@
 """Bring the index up to date with the transcripts, and let go of those that are gone."""
 
+import gc
 import itertools
 import json
 import os
@@ -81,8 +82,13 @@ def _scans(due: list[Task]) -> Iterator[Any]:
         return
     import multiprocessing
 
-    with multiprocessing.Pool(workers, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+    with multiprocessing.Pool(workers, _prepare_worker) as pool:
         yield from pool.imap(_scan, due, chunksize=max(1, min(8, len(due) // 64)))
+
+
+def _prepare_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the command's to answer
+    gc.disable()  # a scan makes millions of objects and no cycles
 
 
 def _scan(task: Task) -> object:

@@ -110,6 +110,7 @@ def _add(found: Scan, line: _Line, holder: _Holder, message: _Message, fallback_
     if moment is None:
         return
     record = {"type": "assistant", "uuid": holder.uuid, "requestId": holder.request_id, "timestamp": holder.timestamp}
+    record["message"] = {"id": message.id, "model": message.model, "usage": usage}
     session = (
         found.session if line.session and line.session == found.session else text(line.session or fallback_session)
     )
@@ -117,7 +118,7 @@ def _add(found: Scan, line: _Line, holder: _Holder, message: _Message, fallback_
     found.session, found.last, found.branch = session, moment, line.branch or found.branch
     found.folder = found.folder or string(line.cwd)
     is_copy = line.session_id not in (None, line.session)
-    for response in responses_in(record | {"message": {"id": message.id, "model": message.model, "usage": usage}}):
+    for response in responses_in(record):
         key = key_of(response.key)
         known = found.responses.get(key)
         if known is None or sum(response.counts) > sum(known[-4:]):

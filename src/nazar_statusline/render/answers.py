@@ -6,8 +6,8 @@ import time
 
 from nazar_statusline.core.stored import Stored, is_number, is_table, is_whole, maybe_string, optional, strings
 from nazar_statusline.line.facts import Answer
-from nazar_statusline.store import results
 from nazar_statusline.store.error_log import Logged, log
+from nazar_statusline.store.results import Result
 from nazar_statusline.system import files
 
 TYPE_CHECKING = False
@@ -45,6 +45,8 @@ class _Cached(Stored):
 
 class Question:
     """A change of `version`, or a `hint` not seen before, says that the answer is old before its time."""
+
+    result: Result
 
     def __init__(self, key: str, entry: Entry, ask: Ask, version: str | None = None, hint: str | None = None) -> None:
         self.key = key
@@ -87,7 +89,8 @@ def settle(home: Home, questions: list[Question], may_ask: bool) -> None:
 
 def _due(home: Home, questions: list[Question]) -> list[Question]:
     for question in questions:
-        question.cached = _Cached().restore(results.load(home, "answer", question.key))
+        question.result = Result(home, "answer", question.key)
+        question.cached = _Cached().restore(question.result.saved)
     return [question for question in questions if question.is_due(time.time())]
 
 
@@ -104,4 +107,4 @@ def _keep(home: Home, question: Question, job: Job, read: Reader) -> None:
     if question.hint and question.hint not in cached.hints:
         cached.hints = [*cached.hints, question.hint][-_HINTS_REMEMBERED:]
     with Logged(home, "cache"):  # on a full disk the answer is still shown
-        results.save(home, "answer", question.key, cached.dump())
+        question.result.save(cached.dump())

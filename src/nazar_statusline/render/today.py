@@ -9,7 +9,8 @@ from nazar_statusline.core.formats import DAY
 from nazar_statusline.core.ledger import spent_by
 from nazar_statusline.core.values import number
 from nazar_statusline.render.transcript_facts import Cursors
-from nazar_statusline.store import results, turn_log
+from nazar_statusline.store import turn_log
+from nazar_statusline.store.results import Result
 from nazar_statusline.system import codec
 
 TYPE_CHECKING = False
@@ -24,7 +25,8 @@ def cost_today(home: Home, account: str, now: float) -> float | None:
     next_midnight = time.mktime((date[0], date[1], date[2] + 1, 0, 0, 0, 0, 0, -1))
     days = sorted({turn_log.day_file(moment) for moment in (midnight, midnight + DAY / 2, next_midnight - 1)})
     key = f"{account} {midnight}"
-    saved = results.load(home, "today", key)
+    result = Result(home, "today", key)
+    saved = result.saved
     cursors = Cursors(saved.get("cursors"), [f"{home.history}/{day}" for day in days])
     saved_totals = saved.get("totals") if cursors.is_intact else None
     totals = saved_totals if isinstance(saved_totals, dict) else {}
@@ -40,5 +42,5 @@ def cost_today(home: Home, account: str, now: float) -> float | None:
 
     has_caught_up = cursors.read_on(take)
     if cursors.has_moved:
-        results.save(home, "today", key, {"cursors": cursors.dump(), "totals": totals, "cost": cost})
+        result.save({"cursors": cursors.dump(), "totals": totals, "cost": cost})
     return cost if has_caught_up else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from nazar_statusline.client import transcript
 from nazar_statusline.core.responses import context_of, is_boundary
 from nazar_statusline.core.values import at, digest, whole
-from nazar_statusline.store import results
+from nazar_statusline.store.results import Result
 from nazar_statusline.system import codec, files
 
 TYPE_CHECKING = False
@@ -87,7 +87,8 @@ def token_totals(home: Home, path: str) -> list[int] | None:
     """Of the session and its subagents. None until the reading has caught up."""
     from nazar_statusline.core.tally import Tally
 
-    saved = results.load(home, "tokens", path)
+    result = Result(home, "tokens", path)
+    saved = result.saved
     cursors = Cursors(saved.get("cursors"), [path, *transcript.subagent_paths(path)])
     tally = Tally().restore(saved.get("tally") if cursors.is_intact else None)
 
@@ -97,14 +98,15 @@ def token_totals(home: Home, path: str) -> list[int] | None:
 
     has_caught_up = cursors.read_on(take)
     if cursors.has_moved:
-        results.save(home, "tokens", path, {"cursors": cursors.dump(), "tally": tally.dump()})
+        result.save({"cursors": cursors.dump(), "tally": tally.dump()})
     return tally.totals if has_caught_up and any(tally.totals) else None
 
 
 def todo_progress(home: Home, path: str) -> tuple[int, int, str | None] | None:
     from nazar_statusline.core.todos import Todos
 
-    saved = results.load(home, "todo", path)
+    result = Result(home, "todo", path)
+    saved = result.saved
     cursors = Cursors(saved.get("cursors"), [path])
     todos = Todos().restore(saved.get("todos") if cursors.is_intact else None)
 
@@ -118,5 +120,5 @@ def todo_progress(home: Home, path: str) -> tuple[int, int, str | None] | None:
 
     has_caught_up = cursors.read_on(take)
     if cursors.has_moved:
-        results.save(home, "todo", path, {"cursors": cursors.dump(), "todos": todos.dump()})
+        result.save({"cursors": cursors.dump(), "todos": todos.dump()})
     return todos.progress() if has_caught_up else None
