@@ -91,6 +91,16 @@ def test_token_totals_count_a_response_once_and_are_unknown_until_caught_up(home
     assert "20 in 51 out 2.1k cached" in home.line(sent)
 
 
+def test_token_totals_of_a_long_session_with_an_earlier_subagent_and_far_copies(home):
+    home.options('rows = [["tokens:output"]]')
+    path = write_transcript(home, *(response(f"main {step}", 100, 1, at=1e9 + step) for step in range(400)))
+    sent = payload(transcript_path=str(path))
+    assert home.line(sent) == "400 out"
+    write_transcript(home, response("helper", 100, 50, at=1e9 + 5), session="s1/subagents/agent-1")
+    append(path, response("main 0", 100, 1, at=1e9), response("main 1", 100, 8, at=1e9 + 1))
+    assert home.line(sent) == "457 out"
+
+
 def test_todos_and_tasks_change_with_their_results(home):
     def shown(*lines):
         append(path, *lines)

@@ -1,5 +1,6 @@
 """check, wait, and the examples that use them."""
 
+import functools
 import json
 import signal
 import sys
@@ -55,7 +56,9 @@ def test_wait_ends_when_the_window_resets(home):
 @pytest.mark.parametrize(("ending", "code"), [("drop", 0), ("interrupt", 130)])
 def test_wait_ends_on_a_lower_figure_or_ctrl_c(home, ending, code):
     home.line(with_quota(95, api=1))
-    with home.start(home.program, "wait", "--5h-below", "90", "--timeout", "1m") as waiting:
+    # A test run in the background has SIGINT ignored, and would hand that on.
+    heeding = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with home.start(home.program, "wait", "--5h-below", "90", "--timeout", "1m", preexec_fn=heeding) as waiting:
         assert waiting.stderr.readline() == b"Waiting: 5h is at 95%, and the limit is 90% (read <1m ago)\n"
         home.line(with_quota(5, api=2)) if ending == "drop" else waiting.send_signal(signal.SIGINT)
         assert (waiting.communicate()[1], waiting.returncode) == (b"", code)

@@ -8,7 +8,6 @@ import pytest
 from support import tools
 from support.fetching import copy_of_the_checkout, succeed
 from support.home import CHECKOUT, eventually
-from support.stand_in_api import Last
 
 
 @pytest.fixture
@@ -86,7 +85,7 @@ def test_a_subagents_row(plugged, client):
     client.start()
     client.api.seconds = 3
     client.api.tools = [("Agent", {"description": "Find the callers", "prompt": "Go", "run_in_background": True})]
-    client.send("delegate", 22_000, Last(38_000), *range(38_000, 44_000, 500))
+    client.send("delegate", 22_000, *range(38_000, 58_000, 500))
     row = client.row_with(" | sonnet-5-6 | (")
     assert re.search(r"\w \| sonnet-5-6 \| \(\d+(\.\d)?k/\w+, \d+%\).* \| \$\d\.\d\d$", row), row
 

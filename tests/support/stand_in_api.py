@@ -5,10 +5,6 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
-class Last(int):
-    """A count whose response calls no tool though the script goes on, as when a subagent has finished."""
-
-
 class Api(ThreadingHTTPServer):
     """Answers each main-conversation request with the next scripted token count."""
 
@@ -39,9 +35,8 @@ class _Handler(BaseHTTPRequestHandler):
         summary = "<summary>" in json.dumps(request["messages"][-2:])
         scripted = bool(request.get("tools") and self.server.script and not summary)
         tokens = self.server.script.pop(0) if scripted else 100
-        ends_turn = isinstance(tokens, Last)
         time.sleep(self.server.seconds if scripted else 0)
-        self._reply(request, tokens, use_tool=scripted and bool(self.server.script) and not ends_turn)
+        self._reply(request, tokens, use_tool=scripted and bool(self.server.script))
 
     def _refuse(self):
         (_, reset), (weekly, weekly_reset) = self.server.quota["5h"], self.server.quota["7d"]

@@ -8,31 +8,49 @@ from nazar_statusline.core.values import digest, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from nazar_statusline.core.responses import Record
 
-_RESPONSES_REMEMBERED = 64
+_RESPONSES_AT_HAND = 32
 
 
 class Tally(Stored):
-    FIELDS = {"totals": list_of(is_whole), "recent": is_string, "forgotten_until": is_string}
+    """Each response has a line: its key, its time and its counts. All but the latest go into an archive.
+
+    The archive can be long. All of it is asked for only if a response is no newer than its latest, and else its end.
+    """
+
+    FIELDS = {"totals": list_of(is_whole), "recent": is_string, "archived_until": is_string}
 
     totals: list[int] = [0, 0, 0, 0]  # input, output, cache writes, cache reads
-    recent = ""  # a line for each of the latest responses: its key, time and counts. One text loads fastest.
-    forgotten_until = ""  # the time of the latest response that no longer fits there
+    recent = ""
+    archived_until = ""
+    to_archive = ""  # the caller adds these lines to the archive when it saves the tally
 
-    def add(self, record: Record) -> None:
+    def add(self, record: Record, archive: Callable[[bool], str]) -> None:
         for response in responses_in(record):
             key, written_at = "\n" + digest(response.key), (text(response.timestamp) or "-").replace(" ", "")
-            before, is_known, after = self.recent.partition(key)
-            entry, line_end, after = after.partition("\n")
-            counted = [int(count) for count in entry.split()[1:]] if is_known else [0, 0, 0, 0]
-            is_copy_of_a_forgotten_one = not is_known and written_at < self.forgotten_until
-            if sum(response.counts) <= sum(counted) or is_copy_of_a_forgotten_one:
-                continue
-            self.totals = [
-                total + new - old for total, new, old in zip(self.totals, response.counts, counted, strict=True)
-            ]
-            self.recent = f"{before}{line_end}{after}{key} {written_at} {' '.join(map(str, response.counts))}"
-            if not is_known and self.recent.count("\n") > _RESPONSES_REMEMBERED:
-                oldest, _, rest = self.recent[1:].partition("\n")
-                self.forgotten_until, self.recent = oldest.split()[1], "\n" + rest
+            counted = _counts_in(self.recent, key) or _counts_in(self.to_archive, key)
+            counted = counted or _counts_in(archive(written_at <= self.archived_until), key) or [0, 0, 0, 0]
+            if sum(response.counts) > sum(counted):
+                changes = zip(self.totals, response.counts, counted, strict=True)
+                self.totals = [total + new - old for total, new, old in changes]
+                self._remember(f"{key} {written_at} {' '.join(map(str, response.counts))}")
+
+    def _remember(self, line: str) -> None:
+        self.recent += line
+        if self.recent.count("\n") > _RESPONSES_AT_HAND:
+            end = self.recent.index("\n", 1)
+            oldest, self.recent = self.recent[:end], self.recent[end:]
+            self.to_archive += oldest
+            self.archived_until = max(self.archived_until, oldest.split()[1])
+
+
+def _counts_in(lines: str, key: str) -> list[int] | None:
+    """From the last line with this key."""
+    start = lines.rfind(key)
+    if start < 0:
+        return None
+    end = lines.find("\n", start + 1)
+    return [int(count) for count in lines[start : end if end > 0 else None].split()[2:]]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from nazar_statusline.client import transcript
 from nazar_statusline.core.responses import context_of, is_boundary
 from nazar_statusline.core.values import at, digest, whole
-from nazar_statusline.store.results import Result
+from nazar_statusline.store.results import Archive, Result
 from nazar_statusline.system import codec, files
 
 TYPE_CHECKING = False
@@ -88,17 +88,20 @@ def token_totals(home: Home, path: str) -> list[int] | None:
     from nazar_statusline.core.tally import Tally
 
     result = Result(home, "tokens", path)
-    saved = result.saved
+    archive = Archive(result)
+    saved = result.saved if archive.is_whole() else {}
     cursors = Cursors(saved.get("cursors"), [path, *transcript.subagent_paths(path)])
     tally = Tally().restore(saved.get("tally") if cursors.is_intact else None)
 
+    archive.length = archive.length if saved and cursors.is_intact else 0
+
     def take(lines: bytes) -> None:
         for record in _records_with(lines, b'"usage"'):
-            tally.add(record)
+            tally.add(record, archive.text)
 
     has_caught_up = cursors.read_on(take)
     if cursors.has_moved:
-        result.save({"cursors": cursors.dump(), "tally": tally.dump()})
+        archive.save_with(tally.to_archive, {"cursors": cursors.dump(), "tally": tally.dump()})
     return tally.totals if has_caught_up and any(tally.totals) else None
 
 

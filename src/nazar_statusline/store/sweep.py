@@ -27,7 +27,7 @@ def sweep(home: Home, history_days: int, options_are_sound: bool, now: float) ->
     files.write_versioned(home.last_sweep, {"trusted": trusted, "doubted_since": doubted_since})
     if not options_are_sound or doubted_since:
         return
-    results = [f"{home.results}/{name}" for name in files.names(home.results) if name.endswith(".jsonl")]
+    results = [f"{home.results}/{name}" for name in files.names(home.results) if not name.startswith(".")]
     for path in (*captures.paths(home), *results):
         if _older(path, now - _CAPTURE_SECONDS):
             files.remove(path)

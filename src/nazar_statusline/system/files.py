@@ -141,6 +141,15 @@ def _put(path: str, flags: int, data: bytes) -> None:
         os.close(descriptor)
 
 
+def write_at(path: str, offset: int, data: bytes) -> None:
+    descriptor = _create(path, 0)
+    try:
+        os.lseek(descriptor, offset, 0)
+        write_all(descriptor, data)
+    finally:
+        os.close(descriptor)
+
+
 def append(path: str, data: bytes) -> None:
     _put(path, os.O_APPEND, data)
 
