@@ -153,3 +153,12 @@ def test_a_home_whose_path_is_not_utf_8(tmp_path):
     home = Home(tmp_path / "jos\udce9")
     home.install(previous="echo mine")
     assert (home.line(payload()), json.loads((home.captures / "s1.json").read_bytes())["sessionId"]) == ("mine", "s1")
+
+
+def test_commands_that_the_first_release_wrote_on_another_machine_are_replaced(home):
+    launcher = "exec /elsewhere/.nazar/bin/nazar-statusline"
+    hooks = {"PostToolUse": [{"hooks": [{"type": "command", "command": f"{launcher}-hook"}]}]}
+    home.write(home.settings, {"statusLine": {"type": "command", "command": launcher}, "hooks": hooks})
+    home.install()
+    assert "elsewhere" not in home.settings.read_text()
+    assert home.json("status").items() >= {"installed": True, "guardInstalled": True, "warnings": []}.items()

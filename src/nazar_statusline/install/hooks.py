@@ -1,7 +1,5 @@
 """The context guard's entries in the settings, and the plans that add and remove them."""
 
-import os
-import re
 from typing import Any
 
 from nazar_statusline.core.refusal import Refusal
@@ -31,7 +29,8 @@ class Guard:
             for event in EVENTS
             for group_index, group in enumerate(_list_at(hooks, event))
             for index, entry in enumerate(_list_at(group, "hooks"))
-            if recognition.names(written_command(entry), self.launcher.path) or _is_from_another_machine(entry)
+            if recognition.names(written_command(entry), self.launcher.path)
+            or recognition.is_from_another_machine(written_command(entry), "-hook")
         ]
 
     def added(self, text: str) -> str:
@@ -82,12 +81,6 @@ def plan_uninstall(home: Home, config_dir: str) -> Plan:
         plan.edit(without_our_edit(settings, guard.added, guard.removed, originals))
         plan.outcome = "The context guard is removed."
     return plan
-
-
-def _is_from_another_machine(entry: object) -> bool:
-    """The first release named the launcher by its whole path, which a synced file brings along."""
-    found = re.fullmatch(r"exec '?(/.*/\.nazar/bin/nazar-statusline-hook)'?", written_command(entry))
-    return bool(found and not os.path.exists(found[1]))
 
 
 def _list_at(holder: object, key: str) -> list[Any]:

@@ -1,6 +1,5 @@
 """The plan for `install`."""
 
-import re
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,7 +18,6 @@ from nazar_statusline.system import files, timestamps
 
 _PER_INSTALLATION = ("backupPath", "previous", "earlier", "refreshInterval")
 _MOST_EARLIER = 4
-_FORMAT_1_COMMAND = re.compile(r"exec '?(/.*/\.nazar/bin/nazar-statusline(?:-[0-9a-f]{16})?)'?")
 
 
 @dataclass(frozen=True)
@@ -111,8 +109,8 @@ def _record_of_other_copy(settings: Settings, slot: Slot, home: Home, force: boo
         if recognition.names(settings.command, sibling.launcher.path):
             return chain.following_the_fallback(sibling.read() or {}, settings)
     program = recognition.launcher_named(settings.command) or Path()
-    is_from_another_machine = command_text.parse(settings.command) or _FORMAT_1_COMMAND.fullmatch(settings.command)
-    if is_from_another_machine and not program.exists():
+    has_travelled = command_text.parse(settings.command) and not program.exists()
+    if has_travelled or recognition.is_from_another_machine(settings.command, "(?:-[0-9a-f]{16})?"):
         return chain.following_the_fallback(slot.read() or chain.from_backups(settings), settings)
     if not force:
         raise Refusal(

@@ -51,6 +51,12 @@ def launcher_named(command: str) -> Path | None:
     return sourcing.launcher if sourcing else Path(words[-1]) if words else None
 
 
+def is_from_another_machine(command: str, suffix_pattern: str) -> bool:
+    """The first release named a launcher by its whole path, which a synced file brings along."""
+    found = re.fullmatch(rf"exec '?(/.*/\.nazar/bin/nazar-statusline{suffix_pattern})'?", command)
+    return bool(found and not os.path.exists(found[1]))
+
+
 def is_wrapper(command: str) -> bool:
     """Whether the command is some copy of nazar-statusline and nothing more."""
     sourcing = command_text.parse(command)
