@@ -1,6 +1,6 @@
 """Where a launcher enters. It imports this file as the top-level module `boot`, which spares a search for the package.
 
-Importing some forty modules the usual way takes longer than all the rest of a render. So they come from one file
+Importing some fifty modules the usual way takes longer than all the rest of a render. So they come from one file
 of bytecode, made by `bundle`, for as long as their sources stay as they were.
 """
 
@@ -12,16 +12,21 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import gc
     import os
+    from collections.abc import Callable
     from importlib.machinery import ModuleSpec
-    from types import CodeType, ModuleType
+    from types import ModuleType
     from typing import Any
+
+    Place = tuple[int, int]  # of a block: its offset after the table of contents, and its length
 else:
     os = __import__("nt" if sys.platform == "win32" else "posix")
     gc = __import__("gc")
     ModuleSpec = type(sys.__spec__)  # importing `importlib` for it would cost more than the bundle saves
 
-_PACKAGE = __file__.removesuffix("boot.py")
+_ROOT = "nazar_statusline"
+_PACKAGE = __file__.removesuffix("boot.py")[:-1]
 _DIGEST_BYTES, _LENGTH_BYTES = 8, 2
+_FORMAT = 2  # it enters each digest, so a bundle of another format counts as damaged
 
 
 def main(job: str, home: str, record_path: str = "", previous: str | None = None) -> None:
@@ -30,50 +35,57 @@ def main(job: str, home: str, record_path: str = "", previous: str | None = None
     `previous` is the launcher's copy of the previous command, for when the record cannot be read.
     """
     gc.disable()  # the process is gone in a few milliseconds
-    sys.path[-1] = _PACKAGE[:-1].removesuffix("nazar_statusline")
-    sys.meta_path.insert(0, _BundleFinder(home))
-    if job == "hook":
-        from nazar_statusline.render import guard_hook
-
-        guard_hook.run(home)
-    elif job == "plugin":
-        from nazar_statusline.render import plugin_call
-
-        plugin_call.run(home)
-    else:
-        from nazar_statusline.render import status_line
-
-        status_line.run(home, record_path, previous)
+    sys.path[-1] = _PACKAGE.removesuffix(_ROOT)
+    finder = _BundleFinder(home)
+    sys.meta_path.insert(0, finder)
+    finder.link(_ROOT)
+    module = f"{_ROOT}.render." + {"hook": "guard_hook", "plugin": "plugin_call"}.get(job, "status_line")
+    finder.link(module)
+    arguments = (home,) if job in ("hook", "plugin") else (home, record_path, previous)
+    finder.namespace[f"{module}.run"](*arguments)
 
 
 def prepare(home: str) -> None:
     """Write the bundle. It only saves time, so a home that cannot be written to goes without.
 
-    The file is the length of a table of contents, that table, and the parts. Each of them starts with its digest.
+    The file is the length of a table of contents, that table, and blocks. Each of them starts with its digest. A block
+    is a part, or a function that is seldom called.
     """
     from nazar_statusline.system import files
 
+    blocks = bytearray()
+
+    def store(value: object) -> "Place":
+        start = len(blocks)
+        blocks.extend(_sealed(value))
+        return start, len(blocks) - start
+
     try:
         files.write(_bundle_path(home), b"-")  # fails before the work rather than after it
-        from nazar_statusline import bundle
+        from nazar_statusline.bundle import parts, sources
 
-        contents: dict[str, object] = {}
-        parts = b""
-        for modules in bundle.parts():
-            part = _sealed({name: bundle.compiled(path) for name, path in modules.items()})
-            contents |= {name: (path, _stamp(path), len(parts), len(part)) for name, path in modules.items()}
-            parts += part
+        # Stamped before they are read, so that an edit made meanwhile is noticed later.
+        stamps = {module: _stamps([bytes(path)])[0] for module, path in sources.bundled().items()}
+        contents: dict[str, Place] = {}
+        for modules, code in parts.parts(store):
+            paths = [bytes(sources.bundled()[module]) for module in modules]
+            contents |= dict.fromkeys(modules, store((code, paths, [stamps[module] for module in modules])))
         table = _sealed(contents)
-        files.write(_bundle_path(home), len(table).to_bytes(_LENGTH_BYTES) + table + parts)
+        files.write(_bundle_path(home), len(table).to_bytes(_LENGTH_BYTES) + table + blocks)
     except OSError:
         pass
 
 
 class _BundleFinder:
-    """Finds and loads the bundled modules. Any other is left to the usual finders."""
+    """Runs the bundled modules, all in one namespace where each global has its full name.
+
+    They reach each other through that. Any other module that imports one of them is served here as by any finder.
+    """
 
     def __init__(self, home: str) -> None:
         self.home = home
+        self.namespace: dict[str, Any] = {"__name__": _ROOT, "__loader__": self}
+        self.have_run: set[Place] = set()
         # Without O_NONBLOCK, a FIFO in the bundle's place would wait for a writer.
         flags = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
         try:
@@ -82,84 +94,102 @@ class _BundleFinder:
         except OSError:
             self.descriptor, length = -1, 0
         self.start = _LENGTH_BYTES + length
-        self.contents: dict[str, tuple[str, object, int, int]] = self._read(_LENGTH_BYTES, length)
+        self.contents: dict[str, Place] = self._read(-length, length) or {}
         if not self.contents:
             self._discard_bundle()
             prepare(home)
 
+    def link(self, name: str) -> None:
+        """What an import does for bundled code: see that the module has run, and that its globals are at hand."""
+        if not self._run_part_with(name):
+            __import__(name)
+            self.namespace |= {f"{name}.{member}": value for member, value in vars(sys.modules[name]).items()}
+
+    def stand_in(self, name: str, offset: int, length: int) -> "Callable[..., Any]":
+        """For a function that is seldom called. It loads the real one on its first call."""
+        loaded: dict[str, Callable[..., Any]] = {}
+
+        def call(*arguments: object, **keywords: object) -> object:
+            if not loaded:
+                exec(self._read(offset, length) or self._compile_again(name), self.namespace, loaded)
+            (function,) = loaded.values()
+            return function(*arguments, **keywords)
+
+        return call
+
     def find_spec(self, name: str, path: object = None, target: object = None) -> "ModuleSpec | None":
-        if name not in self.contents:
+        if not self._run_part_with(name):
             return None
-        part = self._read(self.start + self.contents[name][2], self.contents[name][3])
-        if not part or any(self.contents[member][1] != _stamp(self.contents[member][0]) for member in part):
-            self._discard_bundle()  # it is damaged, or the package was upgraded
-            return None
-        return self._spec(name, part)
+        spec = ModuleSpec(name, self)  # type: ignore[arg-type]
+        spec.submodule_search_locations = [_PACKAGE] if name == _ROOT else None
+        return spec
 
     def create_module(self, spec: "ModuleSpec") -> None:
         return None
 
     def exec_module(self, module: "ModuleType") -> None:
-        """The rest of its part is about to be imported too. Loading that now spares each module a search and a lock."""
-        assert module.__spec__
-        for name, code in module.__spec__.loader_state.items():
-            if name == module.__name__:
-                exec(code, vars(module))
-            elif name not in sys.modules:
-                self._load(name, code)
+        for full_name, value in self.namespace.items():
+            owner, _, member = full_name.rpartition(".")
+            if owner == module.__name__:
+                setattr(module, member, value)
 
-    def _spec(self, name: str, part: "dict[str, CodeType] | None" = None) -> "ModuleSpec":
-        spec, source = ModuleSpec(name, self, loader_state=part), self.contents[name][0]  # type: ignore[arg-type]
-        if source.endswith("__init__.py"):
-            spec.submodule_search_locations = [_PACKAGE + source.removesuffix("__init__.py")]
-        return spec
-
-    def _load(self, name: str, code: "CodeType") -> None:
-        module = type(sys)(name)
-        if (folders := self._spec(name).submodule_search_locations) is not None:
-            module.__path__ = folders
-        exec(code, vars(module))
-        package, _, own_name = name.rpartition(".")
-        sys.modules[name] = module
-        setattr(sys.modules[package], own_name, module)
-
-    def _read(self, offset: int, length: int) -> "dict[str, Any]":
+    def _run_part_with(self, name: str) -> bool:
+        """False if the module has to come the usual way."""
+        place = self.contents.get(name)
+        if place is None or place in self.have_run:
+            return place is not None
         try:
-            os.lseek(self.descriptor, offset, 0)
+            code, paths, stamps = self._read(*place)
+            if stamps == _stamps(paths):
+                exec(code, self.namespace)
+                self.have_run.add(place)
+                return True
+        except Exception:
+            pass  # if the fault is the source's, the usual import meets it too, and can say where
+        self._discard_bundle()
+        return False
+
+    def _read(self, offset: int, length: int) -> "Any":
+        """None if the block is damaged."""
+        try:
+            os.lseek(self.descriptor, self.start + offset, 0)
             data = memoryview(os.read(self.descriptor, length))
         except OSError:
-            return {}
+            return None
         content = data[_DIGEST_BYTES:]
-        return marshal.loads(content) if data[:_DIGEST_BYTES] == _digest(content) else {}
+        return marshal.loads(content) if data[:_DIGEST_BYTES] == _digest(content) else None
+
+    def _compile_again(self, function_name: str) -> "Any":
+        self._discard_bundle()
+        from nazar_statusline.bundle.parts import seldom_function
+
+        return seldom_function(function_name)
 
     def _discard_bundle(self) -> None:
-        """This render imports the usual way, and the next one has a new bundle."""
-        self.contents = {}
+        """It is damaged, or the package was upgraded. This render reads the sources, and the next has a new bundle."""
+        self.contents = {name: place for name, place in self.contents.items() if place in self.have_run}
+        descriptor, self.descriptor = self.descriptor, -1
         try:
-            os.close(self.descriptor)  # Windows removes no file that is open
+            os.close(descriptor)  # Windows removes no file that is open
             os.unlink(_bundle_path(self.home))
         except OSError:
             pass
 
 
-def _sealed(value: "dict[str, Any]") -> bytes:
+def _sealed(value: "Any") -> bytes:
     content = marshal.dumps(value)
     return _digest(content) + content
 
 
 def _bundle_path(home: str) -> str:
     """Each copy of the package has its own, or two copies would discard each other's on every render."""
-    copy = _digest(_PACKAGE.replace("\\", "/").encode("utf-8", "surrogatepass")).hex()
+    copy = _digest(f"{sys.platform} {_PACKAGE}".replace("\\", "/").encode("utf-8", "surrogatepass")).hex()
     return f"{home}/cache/modules.{copy}.{sys.implementation.cache_tag}"
 
 
 def _digest(content: bytes | memoryview) -> bytes:
-    return _imp.source_hash(sys.hexversion, content)
+    return _imp.source_hash(sys.hexversion + _FORMAT, content)
 
 
-def _stamp(path: str) -> object:
-    try:
-        status = os.stat(_PACKAGE + path)
-    except OSError:
-        return None
-    return status.st_ino, status.st_mtime_ns, status.st_size
+def _stamps(paths: list[bytes]) -> list[tuple[int, int, int]]:
+    return [(status.st_ino, status.st_mtime_ns, status.st_size) for status in map(os.stat, paths)]

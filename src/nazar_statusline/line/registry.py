@@ -64,4 +64,4 @@ def find(name: str) -> Segment:
 def everything() -> list[Segment]:
     for module in _MODULES:
         __import__(f"nazar_statusline.line.segments.{module}")
-    return sorted(_SEGMENTS.values(), key=lambda found: _MODULES.index(found.draw.__module__.rpartition(".")[2]))
+    return list(_SEGMENTS.values())

@@ -31,9 +31,10 @@ def _place(error: Exception) -> str:
     """The innermost of our own lines that the error came through, as in " at core/turns.py:41"."""
     place, traceback = "", error.__traceback__
     while traceback:
-        module = str(traceback.tb_frame.f_globals.get("__name__"))
-        if module.startswith("nazar_statusline."):
-            place = f" at {module.partition('.')[2].replace('.', '/')}.py:{traceback.tb_lineno}"
+        frame = traceback.tb_frame
+        _, is_in_package, path = frame.f_code.co_filename.replace("\\", "/").rpartition("/nazar_statusline/")
+        if is_in_package and str(frame.f_globals.get("__name__")).startswith("nazar_statusline"):
+            place = f" at {path}:{traceback.tb_lineno}"
         traceback = traceback.tb_next
     return place
 
