@@ -25,8 +25,7 @@ _RECORDINGS = sorted((_CHECKOUT / "tests/fixtures/recordings").glob("*.jsonl"))
 # Loading a function by itself costs about four times as much as loading it with its module.
 _SELDOM = 1 / 4
 _HEADER = """\
-# Functions that under a quarter of the renders which load their module go on to call.
-# Written by benchmarks/seldom.py.
+# Functions that are loaded on their first call, as few renders call them. Written by benchmarks/seldom.py.
 """
 # Each is a previous command and an options file.
 # Most people keep the default line or their previous one, so those two count more.
@@ -40,19 +39,20 @@ _LAYOUTS = [
 # It runs one job at the recorded time, and prints each function of ours as it is called.
 _TRACED = """
 import importlib, os, sys, time
-package, job, now = sys.argv[1:]
+package, job, now, *arguments = sys.argv[1:]
 time.time = lambda: float(now)
 def note(frame, event, _):
     if event == "call" and frame.f_code.co_filename.startswith(package):
         os.write(2, f"{frame.f_code.co_filename[len(package) + 1:]} {frame.f_code.co_qualname}\\n".encode())
 sys.path.append(os.path.dirname(package))
 sys.setprofile(note)
-importlib.import_module("nazar_statusline.render." + job).run()
+importlib.import_module("nazar_statusline.render." + job).run(*arguments)
 """
 
 
 def _calls(home: Home, job: str, now: float, sent: str) -> set[str]:
-    arguments = [sys.executable, "-I", "-S", "-c", _TRACED, str(sources.PACKAGE), job, str(now)]
+    arguments = [sys.executable, "-I", "-S", "-c", _TRACED, str(sources.PACKAGE), job, str(now), str(home.nazar)]
+    arguments += [str(home.nazar / "statusline/chain.json")] if job == "status_line" else []
     done = subprocess.run(arguments, input=sent, env=home.environment, capture_output=True, text=True, check=True)
     return set(done.stderr.splitlines())
 
@@ -90,7 +90,9 @@ def main() -> None:
     lines = []
     for module, file in sources.bundled().items():
         path, start = file.relative_to(sources.PACKAGE).as_posix(), f"{module}: "
-        least = _SELDOM * runs[f"{path} <module>"]
+        loads = runs[f"{path} <module>"]
+        # Any other module is loaded for a purpose, such as a segment, and its users should not pay for the average.
+        least = _SELDOM * loads if loads > runs["__init__.py <module>"] / 2 else min(loads, 1)
         names = [name.removeprefix(".") for name, _ in sources.functions_in(sources.tree(module), "")]
         seldom = " ".join(name for name in names if runs[f"{path} {name}"] < least)
         lines += textwrap.wrap(seldom, 120, initial_indent=start, subsequent_indent=start)

@@ -10,7 +10,6 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import gc
     import os
     from collections.abc import Callable
     from importlib.machinery import ModuleSpec
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
     Place = tuple[int, int]  # of a block: its offset after the table of contents, and its length
 else:
     os = __import__("nt" if sys.platform == "win32" else "posix")
-    gc = __import__("gc")
     ModuleSpec = type(sys.__spec__)  # importing `importlib` for it would cost more than the bundle saves
 
 _ROOT = "nazar_statusline"
@@ -34,8 +32,13 @@ def main(job: str, home: str, record_path: str = "", previous: str | None = None
 
     `previous` is the launcher's copy of the previous command, for when the record cannot be read.
     """
+    del sys.path[0 if sys.path[0] == _PACKAGE else -1]  # older launchers put this folder last
+    _load_without_search("gc")
+    _load_without_search("_json")
+    import gc
+
     gc.disable()  # the process is gone in a few milliseconds
-    sys.path[-1] = _PACKAGE.removesuffix(_ROOT)
+    sys.path.append(_PACKAGE.removesuffix(_ROOT))
     finder = _BundleFinder(home)
     sys.meta_path.insert(0, finder)
     finder.link(_ROOT)
@@ -74,6 +77,17 @@ def prepare(home: str) -> None:
         files.write(_bundle_path(home), len(table).to_bytes(_LENGTH_BYTES) + table + blocks)
     except OSError:
         pass
+
+
+def _load_without_search(name: str) -> None:
+    """Finding a standard C module takes longer than loading it. If it is not where we expect, `import` finds it."""
+    try:
+        spec = ModuleSpec(name, None, origin=f"{sys.path[-1]}/{name}{_imp.extension_suffixes()[0]}")
+        module = _imp.create_builtin(spec) if name in sys.builtin_module_names else _imp.create_dynamic(spec)
+        _imp.exec_dynamic(module)
+    except Exception:
+        return
+    sys.modules[name] = module
 
 
 class _BundleFinder:

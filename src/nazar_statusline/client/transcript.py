@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from nazar_statusline.core.responses import context_of, is_boundary
-from nazar_statusline.core.turns import Boundary
+from nazar_statusline.core.responses import Boundary, context_of, is_boundary
 from nazar_statusline.core.values import at, digest, text
 from nazar_statusline.system import codec, files, timestamps
 

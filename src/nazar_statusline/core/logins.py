@@ -35,7 +35,9 @@ def offer(logins: list[Login], offered: Login, weight: str, now: float) -> list[
 def login_of(logins: list[Login], reported: Login, now: float) -> Login | None:
     """The login that a process with these figures belongs to."""
     possible = [login for login in logins if not _contradicts(login, reported, now)]
-    return max(possible, key=lambda login: _shared_running_windows(login, reported, now), default=None)
+    if len(possible) > 1:
+        return max(possible, key=lambda login: _shared_running_windows(login, reported, now))
+    return possible[0] if possible else None
 
 
 def latest(logins: list[Login], now: float) -> Login:

@@ -47,6 +47,8 @@ class QuotaWindow:
 
 
 def _kind(name: str) -> tuple[str, int | None]:
+    if name in _KINDS:
+        return _KINDS[name]
     for prefix, (short, seconds) in _KINDS.items():
         if name.startswith(prefix):
             return short + name.removeprefix(prefix), seconds

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from nazar_statusline.core.reading import input_tokens
+from nazar_statusline.core.turns import trigger_of
 from nazar_statusline.core.values import at, string, text, whole
 
 TYPE_CHECKING = False
@@ -26,6 +27,17 @@ class Response:
         self.model = model
         self.counts = counts
         self.timestamp = timestamp
+
+
+class Boundary:
+    """A transcript's record of a compaction, `offset` bytes into the file."""
+
+    __slots__ = ("identity", "offset", "trigger")
+
+    def __init__(self, identity: str, trigger: object, offset: int) -> None:
+        self.identity = identity
+        self.trigger = trigger_of(trigger)
+        self.offset = offset
 
 
 def responses_in(record: Record) -> list[Response]:

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from nazar_statusline.core.logins import Login
     from nazar_statusline.core.policy import CompactionPolicy
     from nazar_statusline.core.reading import Reading
+    from nazar_statusline.core.responses import Boundary
     from nazar_statusline.core.session import SessionState
-    from nazar_statusline.core.turns import Boundary
 
 _BOUNDARIES_REMEMBERED = _FORGOTTEN_REMEMBERED = 32
 

@@ -30,8 +30,8 @@ _SHORT_LIVED = {"build", "cache", ".cache", "caches", ".tox", ".nox", "__pycache
 # It is both run and sourced, so it knows its own path and never returns.
 _POSIX = """\
 if [ "$1" != --fall-back ] && [ -x {python} ] && [ -f {boot} ]; then
-  exec {python} -I -S -c 'import sys
-sys.path.append(sys.argv[2])
+  exec {python} {flags} -c 'import sys
+sys.path.insert(0, sys.argv[2])
 try:
     from boot import main
     main(*sys.argv[3:])
@@ -41,7 +41,7 @@ except Exception:
 fi
 """
 _WINDOWS = """\
-sys.path.append({package!a})
+sys.path.insert(0, {package!a})
 try:
     from boot import main
     main(*{arguments!a})
@@ -173,7 +173,11 @@ def _start(path: Path, arguments: list[str]) -> str:
     if WINDOWS:
         return _WINDOWS.format(package=pins.package, arguments=arguments)
     python, entry = shlex.quote(pins.python), shlex.quote(str(pins.boot))
-    return _POSIX.format(python=python, boot=entry, arguments=shlex.join([str(path), pins.package, *arguments]))
+    # Python starts sooner when told what it would find out anyway. But without /proc, that mode is how a hand-over
+    # knows of the C locale.
+    is_utf8 = sys.platform == "linux" and sys.getfilesystemencoding() == "utf-8"
+    flags, words = "-I -S -X utf8" if is_utf8 else "-I -S", shlex.join([str(path), pins.package, *arguments])
+    return _POSIX.format(python=python, flags=flags, boot=entry, arguments=words)
 
 
 def _fallback(commands: list[str | None], hint: str) -> str:

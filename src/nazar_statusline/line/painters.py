@@ -11,9 +11,8 @@ if TYPE_CHECKING:
     from nazar_statusline.line.cell import Cell
     from nazar_statusline.line.layout import Layout
 
-_RESET = "\x1b[0m"
-_WARNING_BANDS = ("notice", "warning", "critical")
-_WHITE, _GREY = 231, 238
+RESET = "\x1b[0m"
+WARNING_BANDS = ("notice", "warning", "critical")
 
 
 class Painter:
@@ -36,7 +35,7 @@ class Painter:
             return self._paint_group([cell for group in groups for cell in group])
         spare, extra = divmod(max(0, room - self.measure(cells)), len(groups) - 1)
         # The client trims a row, unless something stands before its spaces.
-        row = self._paint_group(groups[0]) or (_RESET if self.options.color else "")
+        row = self._paint_group(groups[0]) or (RESET if self.options.color else "")
         for index, group in enumerate(groups[1:]):
             row += " " * (1 + spare + (index < extra)) + self._paint_group(group)
         return row
@@ -57,47 +56,22 @@ class Painter:
             return cell.text
         entry, colour = cell.entry, self.theme.get(cell.role)
         codes = [EMPHASIS.get((self.options.theme, cell.role)), "1" if entry and entry.bold else None]
-        if entry and entry.color is not None and cell.role not in _WARNING_BANDS:
+        if entry and entry.color is not None and cell.role not in WARNING_BANDS:
             colour, codes[0] = entry.color, "2" if cell.role == "dim" else None
         codes += [self._code(colour), self._code(entry.background if entry else None, is_background=True)]
         style = ";".join(filter(None, codes))
-        return f"\x1b[{style}m{_linked(cell)}{_RESET}" if style else _linked(cell)
+        return f"\x1b[{style}m{linked(cell)}{RESET}" if style else linked(cell)
 
     def _code(self, colour: colours.Colour | None, is_background: bool = False) -> str | None:
         return None if colour is None else colours.code(colour, self.options.colours_available, is_background)
 
 
-class PowerlinePainter(Painter):
-    """Blocks of colour that point into each other."""
-
-    def _measure_group(self, cells: list[Cell]) -> int:
-        return sum(width(cell.text) + 3 for cell in cells)
-
-    def _paint_group(self, cells: list[Cell]) -> str:
-        backgrounds = [self._background(cell) for cell in cells]
-        row, glyphs = "", self.layout.glyphs
-        for cell, background, following in zip(cells, backgrounds, [*backgrounds[1:], None], strict=False):
-            entry = cell.entry
-            ink = entry.color if entry and entry.color is not None and cell.role not in _WARNING_BANDS else _WHITE
-            style = f"\x1b[{self._code(ink)};{self._code(background, is_background=True)}m"
-            text = _linked(cell).replace(_RESET, _RESET + style)
-            row += f"{style} \x1b[1m{text}\x1b[22m " if entry and entry.bold else f"{style} {text} "
-            if following == background:
-                row += glyphs["thin_arrow"]
-            else:
-                row += (
-                    f"\x1b[{self._code(background)};{self._code(following, is_background=True) or 49}m{glyphs['arrow']}"
-                )
-        return row and row + _RESET
-
-    def _background(self, cell: Cell) -> colours.Colour:
-        if cell.entry and cell.entry.background is not None and cell.role not in _WARNING_BANDS:
-            return cell.entry.background
-        return self.theme.get(cell.role) or _GREY
-
-
 def painter_for(layout: Layout) -> Painter:
-    return (PowerlinePainter if layout.options.theme == "powerline" and layout.options.color else Painter)(layout)
+    if layout.options.theme == "powerline" and layout.options.color:
+        from nazar_statusline.line.powerline import PowerlinePainter
+
+        return PowerlinePainter(layout)
+    return Painter(layout)
 
 
 def _groups(cells: list[Cell]) -> list[list[Cell]]:
@@ -121,5 +95,5 @@ def _is_joined(cells: list[Cell], index: int) -> bool:
     return bool(index == 1 and before.join) or (before.segment.joins and entry.segment.joins)
 
 
-def _linked(cell: Cell) -> str:
+def linked(cell: Cell) -> str:
     return f"\x1b]8;;{cell.link}\a{cell.text}\x1b]8;;\a" if cell.link else cell.text

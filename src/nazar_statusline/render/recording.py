@@ -42,12 +42,15 @@ class Recorder:
             lock.wait_for(session_id or "")
             journal = SessionJournal(self.home, session_id)
             outcome = self._step(journal.state, wants_cause)
-            # If we went on without the lock, a newer render may have saved meanwhile.
-            is_saved = not journal.is_as_read() or self._save(journal, outcome)
-        figures = outcome.figures()
-        if not is_saved:
-            figures.forget_trend()
-        return figures
+            if not journal.is_as_read():  # we went on without the lock, and a newer render has saved meanwhile
+                return outcome.figures()
+            # The state goes last: after a kill the next render takes the same step, and the others bear a repeat.
+            with Logged(self.home, "quota"):
+                self._share_quota(outcome)
+            figures = outcome.figures()
+            if not self._save(journal, outcome, figures):
+                figures.forget_trend()
+            return figures
 
     def _step(self, state: SessionState, wants_cause: bool) -> Outcome:
         self.quota = QuotaJournal(self.home, self.account)
@@ -77,12 +80,9 @@ class Recorder:
 
             inputs.heaviest_result = heaviest_result(path, before, reading.tokens)
 
-    def _save(self, journal: SessionJournal, outcome: Outcome) -> bool:
-        """The state goes last: after a kill the next render takes the same step, and the others bear a repeat."""
-        with Logged(self.home, "quota"):
-            self._share_quota(outcome)
+    def _save(self, journal: SessionJournal, outcome: Outcome, figures: Figures) -> bool:
         entry = outcome.state.dump()
-        if entry == journal.state.dump():
+        if journal.ends_with(entry):
             return True
         if journal.latest is None:
             with Logged(self.home, "sweep"):
@@ -91,7 +91,7 @@ class Recorder:
                 sweep(self.home, self.options.history_days, not self.options.has_mistake, self.inputs.now)
         if self.options.keeps_history and outcome.is_worth_logging:
             with Logged(self.home, "history"):
-                self._log(outcome)
+                self._log(outcome, figures)
         with Logged(self.home, "state"):
             journal.save(entry)
             return True
@@ -110,7 +110,7 @@ class Recorder:
                 )
             journal.save_logins(outcome.logins, self.config_dir)
 
-    def _log(self, outcome: Outcome) -> None:
+    def _log(self, outcome: Outcome, figures: Figures) -> None:
         folder = self.inputs.reading.project_dir
         project = Project(folder, self.repository) if folder else None
-        turn_log.append(self.home, turn_log.record(outcome, project), self.inputs.now)
+        turn_log.append(self.home, turn_log.record(outcome, figures, project), self.inputs.now)

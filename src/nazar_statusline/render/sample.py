@@ -7,9 +7,9 @@ from nazar_statusline.core.figures import Figures
 from nazar_statusline.core.formats import DAY, HOUR
 from nazar_statusline.core.logins import Login
 from nazar_statusline.core.reading import Reading
+from nazar_statusline.core.responses import Boundary
 from nazar_statusline.core.session import SessionState
 from nazar_statusline.core.step import Inputs, Outcome, step
-from nazar_statusline.core.turns import Boundary
 from nazar_statusline.line.draw import draw
 from nazar_statusline.line.facts import Answer, Facts
 from nazar_statusline.line.fit import usable_width

@@ -35,6 +35,9 @@ class Journal:
     def is_as_read(self) -> bool:
         return (files.regular_size(self.path) or 0) == self.size
 
+    def ends_with(self, entry: dict[str, object]) -> bool:
+        return self.latest == {"schemaVersion": files.SCHEMA_VERSION, **entry}
+
     def save(self, entry: dict[str, object]) -> None:
         line = b"\n" + codec.encode({"schemaVersion": files.SCHEMA_VERSION, **entry})
         is_full = self.size + len(line) > _FULL_JOURNAL

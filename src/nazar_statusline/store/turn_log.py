@@ -8,6 +8,7 @@ from nazar_statusline.system import codec, files, timestamps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from nazar_statusline.core.figures import Figures
     from nazar_statusline.core.step import Outcome
     from nazar_statusline.store.home import Home
     from nazar_statusline.workspace.repository import Project
@@ -20,9 +21,8 @@ def day_file(seconds: float) -> str:
     return timestamps.write(seconds)[:10] + SUFFIX
 
 
-def record(outcome: Outcome, project: Project | None) -> dict[str, object]:
-    state, process, figures = outcome.state, outcome.process, outcome.figures()
-    reading = figures.reading
+def record(outcome: Outcome, figures: Figures, project: Project | None) -> dict[str, object]:
+    state, process, reading = outcome.state, outcome.process, figures.reading
     # A compaction that comes before a prompt's first response belongs to the turn that is about to begin.
     is_between_turns = process.turns.gap == COMPACTED and reading.prompt != process.turn_prompt
     return {

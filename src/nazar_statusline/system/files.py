@@ -165,6 +165,15 @@ def write(path: str, data: bytes) -> None:
         raise
 
 
+def hold_until_exit(path: str) -> None:
+    """For a file that is about to be replaced. Freeing it can wait for the disk, which costs least once we are done."""
+    if sys.platform == "linux":
+        try:
+            os.open(path, os.O_PATH)
+        except OSError:
+            pass
+
+
 def write_versioned(path: str, document: dict[str, object]) -> None:
     write(path, codec.encode({"schemaVersion": SCHEMA_VERSION, **document}))
 

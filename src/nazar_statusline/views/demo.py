@@ -85,7 +85,8 @@ class Demo:
             "rate_limits": self._quota_after(cost, moment),
         }
         outcome = self._latest[session.number] = session.replay.turn(payload, moment, "auto" if compacts else None)
-        self._records.append(msgspec.convert(turn_log.record(outcome, None) | {"branch": branch}, log_import.Record))
+        record = turn_log.record(outcome, outcome.figures(), None) | {"branch": branch}
+        self._records.append(msgspec.convert(record, log_import.Record))
         self._as_in_a_transcript(self._records[-1], added)
 
     def _as_in_a_transcript(self, record: log_import.Record, added: int) -> None:

@@ -18,10 +18,11 @@ _OPERATIONS = {
 
 
 class Repository:
-    """One work tree."""
+    """One work tree. `subfolder` is the way from its root to where it was looked for, such as "/api"."""
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, subfolder: str) -> None:
         self.root = root
+        self.subfolder = subfolder
         self.git_dir = f"{root}/.git"
         if link := _read(self.git_dir).removeprefix("gitdir: "):  # a linked worktree or a submodule
             self.git_dir = paths.absolute(link if link.startswith("/") or link[1:2] == ":" else f"{root}/{link}")
@@ -57,17 +58,17 @@ class Project:
     def __init__(self, folder: str, repository: Repository | None) -> None:
         folder = folder.replace("\\", "/").rstrip("/") or folder
         if repository:
-            folder = repository.main_root() + paths.real(folder).removeprefix(repository.root)
+            folder = repository.main_root() + repository.subfolder
         folder = folder.partition(_CLIENT_WORKTREES)[0]  # known by its place, even once it has been removed
         self.name = text(last_part(folder))
         self.key = digest(folder)
 
 
 def repository_of(folder: str | None) -> Repository | None:
-    root = paths.real(folder) if folder else ""
+    root = start = paths.real(folder) if folder else ""
     while root and files.size(f"{root}/.git") is None:
         root = paths.parent(root)
-    return Repository(root) if root else None
+    return Repository(root, start.removeprefix(root)) if root else None
 
 
 def _read(path: str) -> str:
