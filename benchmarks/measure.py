@@ -61,7 +61,7 @@ class Case:
 
     def processes_started(self) -> int:
         with tempfile.NamedTemporaryFile("r") as trace:
-            self.run("strace", "-f", "-o", trace.name, "-e", "trace=clone,clone3,fork,vfork")
+            self.run("strace", "-f", "--seccomp-bpf", "-o", trace.name, "-e", "trace=clone,clone3,fork,vfork")
             calls = re.findall(r"(?:clone3?|fork)\(.*", trace.read())
         return sum("CLONE_THREAD" not in call for call in calls)
 

@@ -13,7 +13,7 @@ Store = Callable[[CodeType], tuple[int, int]]
 # Modules come fastest in one part, where they share their strings. Each list gives a part: these modules, and those
 # that they import at the top and that no part before has. Any other module is a part of its own.
 _LOADED_TOGETHER = (
-    ["render.status_line"],
+    ["render.status_line", "system.pipes"],
     [
         *("line.layout", "line.draw", "render.gathering"),
         *("line.segments.context", "line.segments.allowance", "line.segments.modes"),

@@ -36,8 +36,8 @@ def paths(config_dir: str, project_dir: str | None, repository_root: str | None)
 def merged(config_dir: str, project_dir: str | None, repository_root: str | None) -> dict[str, object]:
     settings: dict[str, object] = {}
     for path in paths(config_dir, project_dir, repository_root):
-        document = files.read_object(path) or {}
-        if not rejected_key(document):
+        document = files.read_object(path)
+        if document and not rejected_key(document):
             settings = merge(settings, document)
     return settings
 

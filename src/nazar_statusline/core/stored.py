@@ -23,20 +23,30 @@ class Stored:
 
     def dump(self) -> dict[str, object]:
         """Only what differs from the class's defaults, since each saved field is read again on every render."""
-        own, defaults = vars(self), type(self)
-        saved = {name: own[name] for name in self.FIELDS if name in own and own[name] != getattr(defaults, name)}
-        return saved | {name: own[name].dump() for name in self.PARTS}
+        own, defaults, saved = vars(self), type(self), {}
+        for name in self.FIELDS:
+            if name in own and own[name] != getattr(defaults, name):
+                saved[name] = own[name]
+        for name in self.PARTS:
+            saved[name] = own[name].dump()
+        return saved
 
     def restore(self, saved: object) -> Self:
         """Take the saved values, or none if one is damaged. A missing one keeps its default."""
         if isinstance(saved, dict):
-            checks = self.FIELDS
-            present = {name: value for name, value in saved.items() if name in checks}
-            if all(checks[name](value) for name, value in present.items()):
-                vars(self).update(present)
+            vars(self).update(self._checked(saved))
             for name in self.PARTS:
                 getattr(self, name).restore(saved.get(name))
         return self
+
+    def _checked(self, saved: dict[str, object]) -> dict[str, object]:
+        values = {}
+        for name, value in saved.items():
+            if check := self.FIELDS.get(name):
+                if not check(value):
+                    return {}
+                values[name] = value
+        return values
 
     def copy(self) -> Self:
         twin = object.__new__(type(self))

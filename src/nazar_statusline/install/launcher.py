@@ -28,7 +28,8 @@ _HINT = "nazar-statusline is gone: install it again, or remove statusLine from s
 _SHORT_LIVED = {"build", "cache", ".cache", "caches", ".tox", ".nox", "__pycache__"}
 
 # It is both run and sourced, so it knows its own path and never returns.
-_POSIX = """\
+# The last line of Python is a string, so that it is only compiled when it is needed.
+_POSIX = '''\
 if [ "$1" != --fall-back ] && [ -x {python} ] && [ -f {boot} ]; then
   exec {python} {flags} -c 'import sys
 sys.path.insert(0, sys.argv[2])
@@ -36,10 +37,9 @@ try:
     from boot import main
     main(*sys.argv[3:])
 except Exception:
-    import os
-    os.execv("/bin/sh", ["/bin/sh", sys.argv[1], "--fall-back"])' {arguments}
+    exec("""import os; os.execv("/bin/sh", ["/bin/sh", sys.argv[1], "--fall-back"])""")' {arguments}
 fi
-"""
+'''
 _WINDOWS = """\
 sys.path.insert(0, {package!a})
 try:
