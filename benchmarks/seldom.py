@@ -17,7 +17,7 @@ from pathlib import Path
 import transcripts
 from homes import Home
 
-from nazar_statusline.bundle import sources
+from nazar_statusline.bundle import parts, sources
 
 _CHECKOUT = Path(__file__).resolve().parent.parent
 _LIST = _CHECKOUT / "src/nazar_statusline/bundle/seldom.txt"
@@ -87,13 +87,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "product").symlink_to(sys.prefix)
         runs = _counted(Path(scratch))
+    trees = {module: sources.tree(module) for module in sources.bundled()}
+    for_recording, for_drawing, *_ = parts.grouped(trees)
     lines = []
     for module, file in sources.bundled().items():
         path, start = file.relative_to(sources.PACKAGE).as_posix(), f"{module}: "
         loads = runs[f"{path} <module>"]
         # Any other module is loaded for a purpose, such as a segment, and its users should not pay for the average.
-        least = _SELDOM * loads if loads > runs["__init__.py <module>"] / 2 else min(loads, 1)
-        names = [name.removeprefix(".") for name, _ in sources.functions_in(sources.tree(module), "")]
+        least = _SELDOM * loads if module in for_recording + for_drawing else min(loads, 1)
+        names = [name.removeprefix(".") for name, _ in sources.functions_in(trees[module], "")]
         seldom = " ".join(name for name in names if runs[f"{path} {name}"] < least)
         lines += textwrap.wrap(seldom, 120, initial_indent=start, subsequent_indent=start)
     _LIST.write_text(_HEADER + "".join(f"{line}\n" for line in lines))

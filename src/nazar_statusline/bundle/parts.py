@@ -27,7 +27,7 @@ _LOADED_TOGETHER = (
 def parts(store: Store) -> Iterator[tuple[list[str], CodeType]]:
     """The modules of each part, and the code that runs them all."""
     trees = {module: sources.tree(module) for module in sources.bundled()}
-    groups = _grouped(trees)
+    groups = grouped(trees)
     for group in groups:
         statements = []
         for module in group:
@@ -45,7 +45,7 @@ def seldom_function(name: str) -> CodeType:
     return _on_its_own(module, function)
 
 
-def _grouped(trees: dict[str, ast.Module]) -> list[list[str]]:
+def grouped(trees: dict[str, ast.Module]) -> list[list[str]]:
     remaining = dict(trees)
 
     def taken(modules: Iterable[str]) -> list[str]:

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from nazar_statusline.core.responses import Record
 
 _TAIL_BYTES = 1024 * 1024
-_CHUNK_BYTES = 256 * 1024
 LONGEST_LINE = 32 * 1024 * 1024
 _CLOCK_SLACK_SECONDS = 5
 
@@ -73,7 +72,7 @@ def has_changed_context(path: str, start: int, tokens: int | None) -> bool:
     return (files.regular_size(path) or 0) - start > _TAIL_BYTES
 
 
-def whole_lines(path: str, start: int, most: int = _CHUNK_BYTES) -> tuple[bytes, int]:
+def whole_lines(path: str, start: int, most: int) -> tuple[bytes, int]:
     """About `most` bytes of whole lines, and where the next begin. A line that is still being written is left."""
     length = most
     while True:

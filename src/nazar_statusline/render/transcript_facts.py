@@ -15,9 +15,10 @@ if TYPE_CHECKING:
     from nazar_statusline.core.responses import Record
     from nazar_statusline.store.home import Home
 
+_CHUNK_BYTES = 64 * 1024
 BUDGET_BYTES = 1024 * 1024
-# A file that is further behind than this takes many renders anyway, so each of them is kept short.
-_FAR_BEHIND_BYTES, _SMALL_BUDGET_BYTES = 16 * 1024 * 1024, 256 * 1024
+# A file that is further behind than this takes many renders anyway, so each of them reads only one chunk.
+_FAR_BEHIND_BYTES = 64 * 1024 * 1024
 _MARK_BYTES = 256
 
 
@@ -57,18 +58,18 @@ class Cursors:
     def read_on(self, take: Callable[[bytes], None]) -> bool:
         """Whether every file was read to its end."""
         behind = sum(self.sizes.values()) - sum(self.offsets.values())
-        budget = BUDGET_BYTES if behind < _FAR_BEHIND_BYTES else _SMALL_BUDGET_BYTES
+        budget = BUDGET_BYTES if behind < _FAR_BEHIND_BYTES else _CHUNK_BYTES
         for path, size in self.sizes.items():
             while self.offsets[path] < size:
                 if budget <= 0:
                     return False
-                lines, end = transcript.whole_lines(path, self.offsets[path])
+                lines, end = transcript.whole_lines(path, self.offsets[path], _CHUNK_BYTES)
                 if end == self.offsets[path]:
                     break  # only a line that is still being written is left
                 take(lines)
-                budget -= max(end - self.offsets[path], min(size - self.offsets[path], _SMALL_BUDGET_BYTES))
+                budget -= max(end - self.offsets[path], min(size - self.offsets[path], _CHUNK_BYTES))
                 self.offsets[path], self.has_moved = end, True
-                self.marks[path] = self._mark(path)
+                self.marks[path] = _mark_of(lines) if len(lines) >= _MARK_BYTES else self._mark(path)
         return True
 
     def dump(self) -> dict[str, object]:
@@ -76,7 +77,11 @@ class Cursors:
 
     def _mark(self, path: str) -> str:
         offset = self.offsets[path]
-        return digest(files.read_at(path, max(0, offset - _MARK_BYTES), min(offset, _MARK_BYTES)).decode("latin-1"))
+        return _mark_of(files.read_at(path, max(0, offset - _MARK_BYTES), min(offset, _MARK_BYTES)))
+
+
+def _mark_of(before_cursor: bytes) -> str:
+    return digest(before_cursor[-_MARK_BYTES:].decode("latin-1"))
 
 
 def _records_with(lines: bytes, marker: bytes) -> list[Record]:
