@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from nazar_statusline.core.reading import input_tokens
 from nazar_statusline.core.turns import trigger_of
-from nazar_statusline.core.values import at, string, text, whole
+from nazar_statusline.core.values import at, text, whole
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ class Response:
 
     __slots__ = ("counts", "key", "model", "timestamp")
 
-    def __init__(self, key: str, model: str | None, counts: Counts, timestamp: object) -> None:
+    def __init__(self, key: str, model: object, counts: Counts, timestamp: object) -> None:
         self.key = key
         self.model = model
         self.counts = counts
@@ -41,21 +41,25 @@ class Boundary:
 
 
 def responses_in(record: Record) -> list[Response]:
-    """The response that a record holds, and each call of the advisor within it."""
     kind = record.get("type")
     holder: Any = at(record, "data", "message") if kind == "progress" else record  # older subagents report that way
     message = at(holder, "message")
     if kind not in ("assistant", "progress") or not isinstance(message, dict):
         return []
-    usage, model = message.get("usage"), message.get("model")
+    timestamp = holder.get("timestamp") or record.get("timestamp")
+    identity = message.get("id") or holder.get("uuid") or timestamp
+    return responses_of(identity, holder.get("requestId"), message.get("model"), message.get("usage"), timestamp)
+
+
+def responses_of(identity: object, request: object, model: object, usage: object, timestamp: object) -> list[Response]:
+    """The response that a message's fields tell of, and each call of the advisor within it."""
     if not isinstance(usage, dict) or model == _NO_MODEL:
         return []
-    timestamp = holder.get("timestamp") or record.get("timestamp")
-    key = f"{message.get('id') or holder.get('uuid') or timestamp}:{holder.get('requestId') or ''}"
-    found = [Response(key, string(model), _counts(usage), timestamp)]
-    for index, iteration in enumerate(_iterations(usage)):
+    key = f"{identity}:{request or ''}"
+    found = [Response(key, model, _counts(usage), timestamp)]
+    for index, iteration in enumerate(_iterations(usage)) if "iterations" in usage else ():
         if at(iteration, "type") == "advisor_message":
-            found.append(Response(f"{key}:{index}", string(iteration.get("model")), _counts(iteration), timestamp))
+            found.append(Response(f"{key}:{index}", iteration.get("model"), _counts(iteration), timestamp))
     return found
 
 

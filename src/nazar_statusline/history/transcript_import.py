@@ -66,13 +66,18 @@ def run(database: Database, due: list[Task], advance: Callable[[int], None]) -> 
     results = zip(due, _scans(due), strict=True)
     for first in results:
         with transaction(database):
-            unsaved_bytes = 0
+            unsaved_bytes, batch = 0, counted_tokens.Batch()
             for task, scan in itertools.chain([first], results):
-                (_save_usage if task.kind == USAGE else _save_turns)(database, task, scan)
+                if task.kind == USAGE:
+                    batch.add(scan.responses, scan.quarters)
+                    _save_usage(database, task, scan)
+                else:
+                    _save_turns(database, task, scan)
                 advance(task.size)
                 unsaved_bytes += task.size
-                if unsaved_bytes > _BYTES_A_TRANSACTION:
+                if unsaved_bytes > _BYTES_A_TRANSACTION or batch.is_full:
                     break
+            batch.save(database)
 
 
 def _scans(due: list[Task]) -> Iterator[Any]:
@@ -96,7 +101,7 @@ def _scan(task: Task) -> object:
 
 
 def _save_usage(database: Database, task: Task, scan: usage_scan.Scan) -> None:
-    counted_tokens.save(database, scan.responses, scan.quarters)
+    """All but its responses."""
     database.executemany(
         """INSERT OR IGNORE INTO cost_states
         VALUES (?1, ?2, ?3, coalesce(?4, (SELECT last FROM sessions WHERE id = ?1), ?2), ?5)""",

@@ -1,14 +1,15 @@
 """One transcript's responses and costs. Only the few fields that are needed are decoded."""
 
-from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 import msgspec
 
 from nazar_statusline.client import projects, transcript
-from nazar_statusline.core.responses import responses_in
+from nazar_statusline.core.responses import responses_of
 from nazar_statusline.core.values import LATEST_TIME, at, number, string, text
 from nazar_statusline.history.counted_tokens import Quarters, by_quarter
 from nazar_statusline.history.cursors import key_of
@@ -52,6 +53,8 @@ class _Line(_Holder, gc=False, rename={"session": "sessionId", "branch": "gitBra
 
 
 _DECODER = msgspec.json.Decoder(_Line)
+_decode = msgspec.json.Decoder().decode
+_model_name = lru_cache(text)  # one string for all the rows, which also makes them quicker to send between processes
 _BAD_LINE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
@@ -66,7 +69,7 @@ class Scan:
     name: str | None = None
     last: float | None = None
     responses: dict[int, tuple[Any, ...]] = field(default_factory=dict)
-    quarters: Quarters | None = None
+    quarters: Quarters = field(default_factory=dict)
     cost_states: list[tuple[Any, ...]] = field(default_factory=list)
 
 
@@ -75,14 +78,18 @@ def scan(path: str, offset: int) -> Scan:
     previous: object = None
     for lines, found.offset in transcript.chunks(path, offset, _CHUNK_BYTES):
         for line in _decoded(lines):
-            holder: object = line
-            if line.type == "progress":
-                holder = line.data.message if isinstance(line.data, _Progress) else None
-            elif line.type != "assistant":
-                _note(found, line, fallback_session)
+            kind = line.type
+            holder: object
+            if kind == "assistant":
+                holder = line
+            elif kind == "progress":
+                holder = line.data.message if type(line.data) is _Progress else None
+            else:
+                if kind != "user" or not found.folder:
+                    _note(found, line, fallback_session)
                 continue
-            if isinstance(holder, _Holder) and isinstance(message := holder.message, _Message) and message.usage:
-                copy = message.id or holder.uuid, holder.request_id, bytes(message.usage)
+            if isinstance(holder, _Holder) and type(message := holder.message) is _Message and message.usage:
+                copy = message.id or holder.uuid, holder.request_id, message.usage
                 if copy != previous:  # most records only repeat the one before them
                     previous = copy
                     _add(found, line, holder, message, fallback_session)
@@ -90,39 +97,38 @@ def scan(path: str, offset: int) -> Scan:
     return found
 
 
-def _decoded(lines: bytes) -> Iterator[_Line]:
+def _decoded(lines: bytes) -> list[_Line]:
     try:
-        yield from _DECODER.decode_lines(lines)
+        return _DECODER.decode_lines(lines)
     except _BAD_LINE:
+        decoded = []
         for line in lines.removeprefix(b"\xef\xbb\xbf").split(b"\n"):
-            try:
-                yield _DECODER.decode(line)
-            except _BAD_LINE:
-                continue
+            with suppress(*_BAD_LINE):
+                decoded.append(_DECODER.decode(line))
+        return decoded
 
 
 def _add(found: Scan, line: _Line, holder: _Holder, message: _Message, fallback_session: str) -> None:
-    moment = seconds_of(holder.timestamp or line.timestamp) or found.last
+    timestamp = holder.timestamp
+    moment = seconds_of(timestamp or line.timestamp) or found.last
     try:
-        usage = msgspec.json.decode(message.usage)
+        usage = _decode(message.usage)
     except _BAD_LINE:
         return
     if moment is None:
         return
-    record = {"type": "assistant", "uuid": holder.uuid, "requestId": holder.request_id, "timestamp": holder.timestamp}
-    record["message"] = {"id": message.id, "model": message.model, "usage": usage}
-    session = (
-        found.session if line.session and line.session == found.session else text(line.session or fallback_session)
-    )
-    session = session or UNKNOWN
-    found.session, found.last, found.branch = session, moment, line.branch or found.branch
+    if not line.session or line.session != found.session:
+        found.session = text(line.session or fallback_session) or UNKNOWN
+    found.last, found.branch = moment, line.branch or found.branch
     found.folder = found.folder or string(line.cwd)
-    is_copy = line.session_id not in (None, line.session)
-    for response in responses_in(record):
-        key = key_of(response.key)
+    is_copy = 0 if line.session_id is None or line.session_id == line.session else 1  # sqlite3 is slow with a bool
+    identity = message.id or holder.uuid or timestamp
+    for response in responses_of(identity, holder.request_id, message.model, usage, timestamp):
+        key, model = key_of(response.key), response.model
         known = found.responses.get(key)
         if known is None or sum(response.counts) > sum(known[-4:]):
-            found.responses[key] = key, session, is_copy, moment, text(response.model), *response.counts
+            name = _model_name(model) if type(model) is str else None
+            found.responses[key] = key, found.session, is_copy, moment, name, *response.counts
 
 
 def _note(found: Scan, line: _Line, fallback_session: str) -> None:

@@ -53,6 +53,7 @@ class Demo:
         self.database = database.in_memory()
         self._chance = random.Random(7)
         self._records: list[log_import.Record] = []
+        self._responses = counted_tokens.Batch()
         self._latest: dict[int, Outcome] = {}
         self._spent = self._spent_in_window = self._window_ends = 0.0
         ends = [days * DAY + self._chance.uniform(0, 5) * HOUR for days in (6, 5, 5, 4, 3, 3, 2, 1, 1)]
@@ -62,6 +63,7 @@ class Demo:
         for moment, session in sorted(moments, key=lambda pair: pair[0]):
             self._turn(session, moment)
         log_import.add(self.database, self._records)
+        self._responses.save(self.database)
 
     def _turn_times(self, ended_ago: float) -> list[float]:
         times = [self.now - ended_ago]
@@ -92,7 +94,7 @@ class Demo:
     def _as_in_a_transcript(self, record: log_import.Record, added: int) -> None:
         key, session, moment, tokens = len(self._records), record["session"], record["time"], record["tokens"] or 0
         response = key, session, False, moment, record["model"], 40, int(0.4 * added), added, 6 * tokens
-        counted_tokens.save(self.database, {key: response})
+        self._responses.add({key: response}, counted_tokens.by_quarter([response]))
         sources = json.dumps({name: int(share * added) for name, share in _SOURCES.items()})
         self.database.execute(
             "INSERT INTO transcript_turns (session, turn, response, start, time, tokens, growth, cause, sources)"
