@@ -41,9 +41,10 @@ _TRACED = """
 import importlib, os, sys, time
 package, job, now, *arguments = sys.argv[1:]
 time.time = lambda: float(now)
+report = os.dup(2)  # the supervisor of git and commands gives up its stderr
 def note(frame, event, _):
     if event == "call" and frame.f_code.co_filename.startswith(package):
-        os.write(2, f"{frame.f_code.co_filename[len(package) + 1:]} {frame.f_code.co_qualname}\\n".encode())
+        os.write(report, f"{frame.f_code.co_filename[len(package) + 1:]} {frame.f_code.co_qualname}\\n".encode())
 sys.path.append(os.path.dirname(package))
 sys.setprofile(note)
 importlib.import_module("nazar_statusline.render." + job).run(*arguments)

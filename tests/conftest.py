@@ -1,12 +1,17 @@
 import os
+import shutil
 import sys
+import sysconfig
 import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 from support import isolation
 from support.client import Client
 from support.home import Home
+
+import nazar_statusline
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -40,3 +45,15 @@ def installed(home):
 def client(home):
     with Client(home) as offline_client:
         yield offline_client
+
+
+@pytest.fixture
+def copy(home):
+    """A package and an interpreter that a test may destroy."""
+    folder = home.path / "environment"
+    shutil.copytree(Path(nazar_statusline.__file__).parent, folder / "nazar_statusline")
+    (folder / "python").symlink_to(os.path.realpath(sys.executable))
+    home.program = home.write("program", f'#!/bin/sh\nexec {folder}/python -m nazar_statusline "$@"')
+    home.program.chmod(0o755)
+    home.env["PYTHONPATH"] = os.pathsep.join([str(folder), sysconfig.get_path("purelib")])
+    return folder

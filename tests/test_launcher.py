@@ -1,32 +1,16 @@
 """The launcher in an environment that is upgraded, damaged or deleted, and what a render may import."""
 
-import os
 import re
 import shutil
 import sys
-import sysconfig
 from pathlib import Path
 
 import pytest
 from support import tools
 from support.payloads import payload, with_quota
 
-import nazar_statusline
-
 LINE = "Opus (132k/1M, 13%)"
 CHEAP_MODULES = {"_json", "gc", "boot", "select"}
-
-
-@pytest.fixture
-def copy(home):
-    """A package and an interpreter that a test may destroy."""
-    folder = home.path / "environment"
-    shutil.copytree(Path(nazar_statusline.__file__).parent, folder / "nazar_statusline")
-    (folder / "python").symlink_to(os.path.realpath(sys.executable))
-    home.program = home.write("program", f'#!/bin/sh\nexec {folder}/python -m nazar_statusline "$@"')
-    home.program.chmod(0o755)
-    home.env["PYTHONPATH"] = os.pathsep.join([str(folder), sysconfig.get_path("purelib")])
-    return folder
 
 
 DAMAGE = {
@@ -59,15 +43,6 @@ def test_with_no_previous_line_there_is_a_hint_and_the_guard_is_silent(home, cop
     assert home.line(payload()).startswith("nazar-statusline is gone")
     result = home.process([f"{home.launcher}-hook"])
     assert (result.returncode, result.stdout, result.stderr) == (0, b"", b"")
-
-
-@pytest.mark.parametrize("module", ["__init__.py", "system/codec.py", "line/segments/modes.py"])
-def test_changed_code_runs_at_once_and_is_bundled_again(home, copy, module):
-    home.install()
-    with (copy / "nazar_statusline" / module).open("a") as source:
-        source.write('\nprint("new", flush=True)\n')
-    assert home.lines([payload()] * 3) == [f"new\n{LINE}"] * 3
-    assert b"flush" in next((home.nazar / "cache").glob("modules.*")).read_bytes()
 
 
 def test_install_leaves_the_bytecode_compiled(home, copy):
@@ -138,10 +113,3 @@ def test_two_copies_never_share_a_bundle_and_install_moves_every_launcher(home, 
     home.install()
     assert not any(str(copy) in path.read_text() for path in home.launcher.parent.iterdir())
     assert len(list((home.nazar / "cache").glob("modules.*"))) == 2
-
-
-def test_a_fifo_in_place_of_the_bundle(installed):
-    (bundle,) = (installed.nazar / "cache").glob("modules.*")
-    bundle.unlink()
-    os.mkfifo(bundle)
-    assert installed.line(payload()) == LINE

@@ -9,8 +9,9 @@ from support import tools
 from support.fetching import copy_of_the_checkout, fetching, succeed
 from support.home import CHECKOUT
 from support.payloads import DAY, HOUR, payload, window
+from support.transcripts import append, prompt, response, write_transcript
 
-RELEASES = ["5ed65b4"]
+RELEASES = ["5ed65b4", "068ef4e"]
 ORIGINAL = b'{\r\n\t"model": "opus",\r\n\t"statusLine": {"type": "command", "command": "echo mine", "padding": 0}\r\n}'
 OPTIONS = 'show = "above"\nrows = [["context", "delta", "compactions", "5h:plain"]]\n[guard]\ncontext = [10, 20]\n'
 QUOTA = {"five_hour": window(22, 4 * HOUR), "seven_day": window(41, DAY)}
@@ -77,8 +78,7 @@ def assert_kept(old, new, path=""):
         assert old == new, path
 
 
-@pytest.mark.parametrize("release", RELEASES)
-def test_an_upgrade_in_place_keeps_everything(home, release):
+def install_release(home, release):
     fetching(home).env["CCT_TTL_SEC"] = "3600"
     git = [tools.program("git"), "-c", "safe.directory=*", "-C", CHECKOUT]
     succeed(home, *git, "archive", "--prefix=release/", "--output", home.path / "release.tar", release)
@@ -86,6 +86,18 @@ def test_an_upgrade_in_place_keeps_everything(home, release):
     home.write(home.settings, ORIGINAL)
     succeed(home, sys._base_executable, "release/install.py")
     python, home.program = home.nazar / "venv/bin/python", home.nazar / "venv/bin/nazar-statusline"
+    return python
+
+
+def upgrade(home, python):
+    today = copy_of_the_checkout(home.path / "today")
+    succeed(home, python, "-m", "pip", "install", "--upgrade", "--force-reinstall", "--no-deps", today)
+    succeed(home, python, "-m", "pip", "install", today)
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_an_upgrade_in_place_keeps_everything(home, release):
+    python = install_release(home, release)
     home.run("hooks", "install")
     home.options(OPTIONS)
     installed = home.read(home.settings)
@@ -95,9 +107,7 @@ def test_an_upgrade_in_place_keeps_everything(home, release):
     assert b"13% of the way" in home.process(hook, EVENT).stdout
     before = surface(home, python)
 
-    today = copy_of_the_checkout(home.path / "today")
-    succeed(home, python, "-m", "pip", "install", "--upgrade", "--force-reinstall", "--no-deps", today)
-    succeed(home, python, "-m", "pip", "install", today)
+    upgrade(home, python)
     assert_kept(before, surface(home, python))
     assert home.line(turn(3, 50_000), CLAUDE_PID="7") == line == "(50k/400k, 13%) ▲+10k ⟲1 | 5h 22%\nmine"
     assert home.process(hook, EVENT).stdout == b""
@@ -110,3 +120,29 @@ def test_an_upgrade_in_place_keeps_everything(home, release):
     assert home.line(turn(5, 81_000), CLAUDE_PID="7") == "(81k/400k, 20%) ▲+1k ⟲1 | 5h 22%\nmine"
     home.run("uninstall")
     assert home.settings.read_bytes() == ORIGINAL
+
+
+@pytest.mark.parametrize("release", RELEASES[1:])
+def test_an_upgrade_keeps_the_index_the_cursors_and_the_plugins_launcher(home, release):
+    python = install_release(home, release)
+    home.command = home.read(home.settings)["statusLine"]["command"]
+    home.options('show = "own"\nrows = [["tokens:output", "today"]]\n')
+    home.run("plugin", "path")
+    transcript = write_transcript(home, prompt("Go"), response("a", 1000, 5))
+    write_transcript(home, response("b", 1000, 20, session="gone"), session="gone")
+    assert home.line(turn(1, 1000) | {"transcript_path": str(transcript)}) == "5 out | today $1.00"
+
+    def answers():
+        plugin = home.process(["sh", f"{home.launcher}-plugin"], {"agents": []}).stdout
+        commands = ["explain s1", *(f"usage --by {key}" for key in ("day", "project", "model", "session"))]
+        return {"plugin": json.loads(plugin)} | {command: home.json(*command.split()) for command in commands}
+
+    before = answers()
+    transcript.with_stem("gone").unlink()
+    upgrade(home, python)
+    assert_kept(before, answers())
+    append(transcript, response("a", 1000, 7), response("c", 2000, 3))
+    for _ in range(3):  # from the sources, then while the bundle is made, then from the bundle
+        assert home.line(turn(2, 2000) | {"transcript_path": str(transcript)}) == "10 out | today $2.00"
+    assert sum(day["outputTokens"] for day in home.json("usage")) == 30
+    assert not home.error_log.exists()

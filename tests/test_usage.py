@@ -140,3 +140,15 @@ def test_a_turn_that_both_the_log_and_the_transcript_have_is_there_once(home):
 def test_a_period_that_runs_backwards_is_refused(home, arguments):
     for command in ("usage", "report", "history"):
         home.run(command, *arguments, code=2)
+
+
+def test_copies_count_once_however_many_responses_lie_between_them(home):
+    """There are more responses than the index takes in at a time, and each file is read after the one before it."""
+    files = {
+        "fork": [response(f"r{n}", 110, 1, at=NOON, session="fork", session_id="parent") for n in range(3)],
+        "parent": [response(f"r{n}", 110, 2, at=NOON, session="parent") for n in range(16_000)],
+        "late": [response(f"r{n}", 110, 5, at=NOON, session="late") for n in (0, 15_999, 16_000)],
+    }
+    for age, (session, lines) in enumerate(files.items()):
+        os.utime(write_transcript(home, *lines, session=session), (NOON + age, NOON + age))
+    assert totals(home) == {"parent": 2 * 16_000 + 3 + 3, "late": 5}

@@ -23,6 +23,7 @@ else:
 
 _ROOT = "nazar_statusline"
 _PACKAGE = __file__.removesuffix("boot.py")[:-1]
+_OTHER_JOBS = {"hook": "guard_hook", "plugin": "plugin_call"}
 _DIGEST_BYTES, _LENGTH_BYTES = 8, 2
 _FORMAT = 2  # it enters each digest, so a bundle of another format counts as damaged
 
@@ -41,40 +42,25 @@ def main(job: str, home: str, record_path: str = "", previous: str | None = None
     sys.path.append(_PACKAGE.removesuffix(_ROOT))
     finder = _BundleFinder(home)
     sys.meta_path.insert(0, finder)
-    finder.link(_ROOT)
-    module = f"{_ROOT}.render." + {"hook": "guard_hook", "plugin": "plugin_call"}.get(job, "status_line")
+    module = f"{_ROOT}.render.{_OTHER_JOBS.get(job, 'status_line')}"
+    finder.link(_ROOT)  # it is in the first part, which every other part counts on
     finder.link(module)
-    arguments = (home,) if job in ("hook", "plugin") else (home, record_path, previous)
-    finder.namespace[f"{module}.run"](*arguments)
+    run = finder.namespace[f"{module}.run"]
+    if job in _OTHER_JOBS:
+        run(home)
+    else:
+        run(home, record_path, previous)
 
 
 def prepare(home: str) -> None:
-    """Write the bundle. It only saves time, so a home that cannot be written to goes without.
-
-    The file is the length of a table of contents, that table, and blocks. Each of them starts with its digest. A block
-    is a part, or a function that is seldom called.
-    """
+    """Write the bundle. It only saves time, so a home that cannot be written to goes without."""
     from nazar_statusline.system import files
-
-    blocks = bytearray()
-
-    def store(value: object) -> "Place":
-        start = len(blocks)
-        blocks.extend(_sealed(value))
-        return start, len(blocks) - start
 
     try:
         files.write(_bundle_path(home), b"-")  # fails before the work rather than after it
-        from nazar_statusline.bundle import parts, sources
+        from nazar_statusline.bundle.packing import packed
 
-        # Stamped before they are read, so that an edit made meanwhile is noticed later.
-        stamps = {module: _stamps([bytes(path)])[0] for module, path in sources.bundled().items()}
-        contents: dict[str, Place] = {}
-        for modules, code in parts.parts(store):
-            paths = [bytes(sources.bundled()[module]) for module in modules]
-            contents |= dict.fromkeys(modules, store((code, paths, [stamps[module] for module in modules])))
-        table = _sealed(contents)
-        files.write(_bundle_path(home), len(table).to_bytes(_LENGTH_BYTES) + table + blocks)
+        files.write(_bundle_path(home), packed(_sealed, _stamps, _LENGTH_BYTES))
     except OSError:
         pass
 
@@ -111,7 +97,10 @@ class _BundleFinder:
         self.contents: dict[str, Place] = self._read(-length, length) or {}
         if not self.contents:
             self._discard_bundle()
-            prepare(home)
+            try:
+                prepare(home)
+            except Exception:
+                pass  # `install` reports it, and a render can do without
 
     def link(self, name: str) -> None:
         """What an import does for bundled code: see that the module has run, and that its globals are at hand."""
@@ -182,15 +171,17 @@ class _BundleFinder:
     def _discard_bundle(self) -> None:
         """It is damaged, or the package was upgraded. This render reads the sources, and the next has a new bundle."""
         self.contents = {name: place for name, place in self.contents.items() if place in self.have_run}
-        descriptor, self.descriptor = self.descriptor, -1
         try:
-            os.close(descriptor)  # Windows removes no file that is open
+            if sys.platform == "win32":  # it removes no file that is open
+                descriptor, self.descriptor = self.descriptor, -1
+                os.close(descriptor)
             os.unlink(_bundle_path(self.home))
         except OSError:
             pass
 
 
 def _sealed(value: "Any") -> bytes:
+    """The digest goes first. Damaged bytecode could crash Python, or worse, run."""
     content = marshal.dumps(value)
     return _digest(content) + content
 

@@ -14,9 +14,6 @@ _ENTRY_WITHOUT_COLUMNS, _MOST_UNITS, _MORE_FOLLOWS = 0b1_1101_000, 8, 64
 
 def compiled(statements: list[ast.stmt], filename: str) -> CodeType:
     tree = ast.fix_missing_locations(ast.Module(statements, []))
-    for node in ast.walk(tree):
-        if hasattr(node, "lineno"):
-            vars(node).update(end_lineno=node.lineno, col_offset=-1, end_col_offset=-1)
     return _lean(compile(tree, filename, "exec", flags=__future__.annotations.compiler_flag, optimize=2), filename)
 
 
@@ -37,7 +34,7 @@ def _lines(code: CodeType) -> list[int]:
 
 
 def _line_table(lines: list[int], previous: int) -> bytes:
-    """The compiler writes an entry for each instruction, a fifth of all the bytes. One for each line will do."""
+    """The compiler notes the columns of each instruction, in over a fifth of all the bytes. Lines will do."""
     table = bytearray()
     for line, units in groupby(lines):
         for left in range(len(list(units)), 0, -_MOST_UNITS):

@@ -9,7 +9,8 @@ becomes, if dots could be typed in a name,
 
     nazar_statusline.store.state._FULL_JOURNAL = nazar_statusline.system.files.LARGEST_INPUT
 
-Where an imported module may not have run yet, the import becomes a call of `link` on the finder in `boot`.
+Where an imported module may not have run yet, the import becomes a call of `link` on the finder in `boot`. So bundled
+code may only take attributes of a module, and cannot use `global`. `tests/test_bundle.py` finds any name left behind.
 """
 
 import ast
@@ -24,8 +25,8 @@ Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 def linked(module: str, tree: ast.Module, have_run: set[str]) -> ast.Module:
     """`have_run` names the modules that are sure to have run before any code that imports them."""
-    own: Names = {name: f"{module}.{name}" for name in _bound_in(tree)}
-    rewritten: ast.Module = _Scope(own | _imported_in(tree), have_run).generic_visit(tree)  # type: ignore[assignment]
+    names: Names = {name: imported or f"{module}.{name}" for name, imported in _bound_in(tree).items()}
+    rewritten: ast.Module = _Scope(names, have_run).visit(tree)
     return rewritten
 
 
@@ -46,26 +47,23 @@ def _nodes_in(scope: ast.AST) -> Iterator[ast.AST]:
                 yield from _nodes_in(node)
 
 
-def _bound_in(scope: ast.AST) -> Iterator[str]:
+def _bound_in(scope: ast.AST) -> Names:
+    """All that it binds counts as local, except what it imports from a bundled module."""
+    names: Names = {}
+    imported: Names = {}
     for node in _nodes_in(scope):
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            yield node.id
+            names[node.id] = None
         elif isinstance(node, ast.arg):
-            yield node.arg
-        elif isinstance(node, ast.alias):
-            yield node.asname or node.name
+            names[node.arg] = None
         elif isinstance(node, ast.FunctionDef | ast.ClassDef | ast.ExceptHandler) and node.name:
-            yield node.name
-
-
-def _imported_in(scope: ast.AST) -> Names:
-    return {
-        name.asname or name.name: ".".join(filter(None, found))
-        for node in _nodes_in(scope)
-        if isinstance(node, ast.ImportFrom)
-        for name in node.names
-        if (found := sources.imported_by(node, name))
-    }
+            names[node.name] = None
+        elif isinstance(node, ast.alias):
+            names[node.asname or node.name] = None
+        elif isinstance(node, ast.ImportFrom):
+            found = {name.asname or name.name: sources.imported_by(node, name) for name in node.names}
+            imported |= {name: ".".join(filter(None, source)) for name, source in found.items() if source}
+    return names | imported
 
 
 class _Scope(ast.NodeTransformer):
@@ -83,7 +81,7 @@ class _Scope(ast.NodeTransformer):
         return _Scope(self.enclosing | own, self.have_run)
 
     def visit_Name(self, node: ast.Name) -> ast.AST:
-        if node.id == "__import__":
+        if node.id == "__import__":  # how the registry finds a segment
             return _finder("link")
         node.id = self._full_name(node.id)
         return node
@@ -112,24 +110,24 @@ class _Scope(ast.NodeTransformer):
         return node
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
-        members = _Scope(self.names | dict.fromkeys(_bound_in(node)), self.have_run, self.enclosing)
+        members = _Scope(self.names | _bound_in(node), self.have_run, self.enclosing)
         members.generic_visit(node)
         node.name = self._full_name(node.name)
         return node
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-        inner = self._inner(dict.fromkeys(_bound_in(node)) | _imported_in(node))
+        inner = self._inner(_bound_in(node))
         node.decorator_list = [self.visit(decorator) for decorator in node.decorator_list]
         node.name, node.args = self._full_name(node.name), self.visit(node.args)
         node.body = inner.visit(ast.Module(node.body, [])).body
         return node
 
     def visit_Lambda(self, node: ast.Lambda) -> ast.AST:
-        node.args, node.body = self.visit(node.args), self._inner(dict.fromkeys(_bound_in(node))).visit(node.body)
+        node.args, node.body = self.visit(node.args), self._inner(_bound_in(node)).visit(node.body)
         return node
 
     def _visit_comprehension(self, node: Comprehension) -> ast.AST:
         targets = ast.Tuple([loop.target for loop in node.generators])
-        return self._inner(dict.fromkeys(_bound_in(targets))).generic_visit(node)
+        return self._inner(_bound_in(targets)).generic_visit(node)
 
     visit_ListComp = visit_SetComp = visit_DictComp = visit_GeneratorExp = _visit_comprehension

@@ -67,18 +67,18 @@ def _imported_at_the_top(tree: ast.Module) -> Iterator[str]:
 
 
 @cache
-def _seldom() -> set[str]:
+def seldom_names() -> set[str]:
     lines = (sources.PACKAGE / "bundle/seldom.txt").read_text("utf-8").splitlines()
     entries = (line.partition(": ") for line in lines if not line.startswith("#"))
     return {f"{module}.{name}" for module, _, names in entries for name in names.split()}
 
 
 def _with_stand_ins(module: str, tree: ast.Module, have_run: set[str], store: Store) -> ast.Module:
-    seldom = {function: name for name, function in sources.functions_in(tree, module) if name in _seldom()}
+    seldom = {function: name for name, function in sources.functions_in(tree, module) if name in seldom_names()}
 
     class Replacer(ast.NodeTransformer):
         def visit_FunctionDef(self, function: ast.FunctionDef) -> ast.AST:
-            if function not in seldom:
+            if function not in seldom or sources.needs_its_class(function):
                 return function
             decorators = function.decorator_list
             value = linking.finder_call("stand_in", seldom[function], *store(_on_its_own(module, function)))

@@ -53,18 +53,21 @@ def imported_by(statement: ast.ImportFrom, name: ast.alias) -> tuple[str, str | 
     """The bundled module that `from ... import name` needs, and which member of it. None for any other import."""
     if f"{statement.module}.{name.name}" in bundled():
         return f"{statement.module}.{name.name}", None
-    return (statement.module, name.name) if statement.module in bundled() else None
+    is_other_package = statement.module == ROOT and (PACKAGE / name.name).is_dir()
+    return (statement.module, name.name) if statement.module in bundled() and not is_other_package else None
 
 
 def functions_in(scope: ast.Module | ast.ClassDef, prefix: str) -> Iterator[tuple[str, ast.FunctionDef]]:
-    """Those that could be defined on their own, by full name. One that calls `super()` needs its class."""
+    """Functions and methods, by full name."""
     for member in scope.body:
         if isinstance(member, ast.ClassDef):
             yield from functions_in(member, f"{prefix}.{member.name}")
         elif isinstance(member, ast.FunctionDef):
-            names = {node.id for node in ast.walk(member) if isinstance(node, ast.Name)}
-            if "super" not in names:
-                yield f"{prefix}.{member.name}", member
+            yield f"{prefix}.{member.name}", member
+
+
+def needs_its_class(function: ast.FunctionDef) -> bool:
+    return any(isinstance(node, ast.Name) and node.id == "super" for node in ast.walk(function))
 
 
 class _Trimmer(ast.NodeTransformer):
