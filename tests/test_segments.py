@@ -233,7 +233,8 @@ def test_no_row_is_wider_than_allowed_and_the_percentage_stays(row, columns, the
     }
     visible = ESCAPES.sub("", sample.line(sample.Replay(options).turn(sent, time.time()).figures(), options, columns))
     assert 0 < wcswidth(visible) <= columns - 4
-    assert "33%" in visible or any(str(entry).startswith("context:") for entry in row)
+    unranked = [entry if isinstance(entry, str) else entry["segment"] for entry in row if "priority" not in entry]
+    assert "33%" in visible or any(segment.startswith("context:") for segment in unranked)  # that one ranks as high
     if "fill" in row and "".join(texts).isascii():
         assert wcswidth(visible) == columns - 4
 
