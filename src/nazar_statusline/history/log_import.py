@@ -20,6 +20,7 @@ from nazar_statusline.system import files, timestamps
 _KIND = "log"
 _TIMED_TABLES = ("logged_turns", "logged_compactions", "spending", "quota_readings")
 _OPEN_TURNS = 8  # several terminals can each be in a turn of one session
+_NO_READING = None, None
 
 _Time = Annotated[float, msgspec.Meta(ge=0, le=LATEST_TIME)]
 _Amount = Annotated[float, msgspec.Meta(ge=0, le=1e7)]
@@ -171,20 +172,22 @@ class _Batch:
             self._load(session)
         self.latest[session] = record
         spent = spent_by(cast("dict[str, Any]", record), self.totals)
-        if spent or record.get("tokens") or record.get("compaction"):
+        tokens, trigger = record.get("tokens"), record.get("compaction")
+        if spent or tokens or trigger:
             self._add_to_turn(record, spent)
-        if spent or (spent is not None and record.get("tokens")):
+        if spent or (spent is not None and tokens):
             model = record.get("model_id") or record.get("model")
             key = session, record["turn"], moment // QUARTER_HOUR, model
             self.spending.setdefault(key, [session, moment, model, 0])[3] += spent
-        if trigger := record.get("compaction"):
+        if trigger:
             identity = f"{record.get('since')} {record.get('compactions', moment)}"  # a kill can double a record
             self.compactions.append((session, identity, moment, trigger))
+        account = record.get("account") or ""
         for name, (percent, resets_at) in record.get("quota", {}).items():
-            window = record.get("account") or "", name, resets_at
+            window = account, name, resets_at
             if self.last_readings.get(window) != percent:
                 self.last_readings[window] = percent
-                self.readings.append((window[0], name, moment, percent, resets_at))
+                self.readings.append((account, name, moment, percent, resets_at))
 
     def _load(self, session: str) -> None:
         query = "SELECT * FROM logged_turns WHERE session = ? ORDER BY id DESC LIMIT ?"
@@ -195,14 +198,13 @@ class _Batch:
 
     def _turn_of(self, record: Record) -> _Turn:
         series, recent = str(record.get("since", "")), self.open_turns[record["session"]]
+        number = record["turn"]
         for turn in recent if series else recent[:1]:
-            if turn.turn == record["turn"] and (turn.series == series or (not turn.series and turn is recent[0])):
+            if turn.turn == number and (turn.series == series or (not turn.series and turn is recent[0])):
                 return turn
         self.last_id += 1
-        recent[:] = (
-            _Turn(self.last_id, record["session"], series, record["turn"], record["time"]),
-            *recent[: _OPEN_TURNS - 1],
-        )
+        recent.insert(0, _Turn(self.last_id, record["session"], series, number, record["time"]))
+        del recent[_OPEN_TURNS:]
         return recent[0]
 
     def _add_to_turn(self, record: Record, spent: float | None) -> None:
@@ -219,7 +221,8 @@ class _Batch:
             turn.cost = (turn.cost or 0) + spent
         windows = record.get("quota", {})
         turn.model, turn.project, turn.window = record.get("model"), record.get("project"), record.get("window")
-        turn.five_hour, turn.seven_day = (windows.get(name, (None,))[0] for name in (quota.FIVE_HOUR, quota.SEVEN_DAY))
+        turn.five_hour = windows.get(quota.FIVE_HOUR, _NO_READING)[0]
+        turn.seven_day = windows.get(quota.SEVEN_DAY, _NO_READING)[0]
         turn.total, turn.compaction = record.get("cost"), record.get("compaction") or turn.compaction
 
     def save(self) -> None:
