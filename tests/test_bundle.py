@@ -37,7 +37,7 @@ print(_shadows(agrees=1, MOST_TOKENS=3), _Shadows().method(), flush=True)
 
 
 def bundle_of(home):
-    (bundle,) = (home.nazar / "cache").glob("modules.*")
+    (bundle,) = home.bundles()
     return bundle
 
 

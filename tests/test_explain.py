@@ -91,6 +91,16 @@ def test_token_totals_count_a_response_once_and_are_unknown_until_caught_up(home
     assert "20 in 51 out 2.1k cached" in home.line(sent)
 
 
+def test_token_totals_catch_up_slowly_while_far_behind_and_then_quickly(home):
+    home.options('rows = [["model", "tokens:output"]]')
+    steps = [response(f"r{number}", 1000, 1) + result("call", "x" * 30_000) for number in range(2250)]
+    sent = payload(transcript_path=str(write_transcript(home, *steps)))
+    lines = home.lines([sent] * 100)
+    # Some twenty small steps bring it within 64 MiB, and each of the others reads just under 1 MiB.
+    assert lines.index("Opus | 2.3k out") > 80
+    assert set(lines) == {"Opus", "Opus | 2.3k out"}
+
+
 def test_token_totals_of_a_long_session_with_an_earlier_subagent_and_far_copies(home):
     home.options('rows = [["tokens:output"]]')
     path = write_transcript(home, *(response(f"main {step}", 100, 1, at=1e9 + step) for step in range(400)))

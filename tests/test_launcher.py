@@ -50,7 +50,7 @@ def test_install_leaves_the_bytecode_compiled(home, copy):
         shutil.rmtree(folder)
     home.run("install", PYTHONDONTWRITEBYTECODE="1")
     assert len(list(copy.rglob("*.pyc"))) == len(list(copy.rglob("*.py")))
-    assert next((home.nazar / "cache").glob("modules.*")).stat().st_size > 10_000
+    assert next(iter(home.bundles())).stat().st_size > 10_000
 
 
 def imported(home, launcher, sent):
@@ -112,4 +112,4 @@ def test_two_copies_never_share_a_bundle_and_install_moves_every_launcher(home, 
     assert "different copies" in home.run("status")
     home.install()
     assert not any(str(copy) in path.read_text() for path in home.launcher.parent.iterdir())
-    assert len(list((home.nazar / "cache").glob("modules.*"))) == 2
+    assert len(home.bundles()) == 2

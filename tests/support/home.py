@@ -124,6 +124,9 @@ class Home:
     def backups(self):
         return sorted(self.settings.parent.glob("settings.json.nazar-bak-*"))
 
+    def bundles(self):
+        return {path: path.stat().st_mtime_ns for path in self.nazar.glob("cache/modules.*")}
+
     def files(self):
         return {path: path.is_file() and path.read_bytes() for path in self.path.rglob("*")}
 
