@@ -93,12 +93,12 @@ def test_token_totals_count_a_response_once_and_are_unknown_until_caught_up(home
 
 def test_token_totals_catch_up_slowly_while_far_behind_and_then_quickly(home):
     home.options('rows = [["model", "tokens:output"]]')
-    steps = [response(f"r{number}", 1000, 1) + result("call", "x" * 30_000) for number in range(2250)]
+    steps = [response(f"r{number}", 1000, 1) + result("call", "x" * 30_000) for number in range(2225)]
     sent = payload(transcript_path=str(write_transcript(home, *steps)))
-    lines = home.lines([sent] * 100)
+    lines = home.lines([sent] * 110)
     # Some twenty small steps bring it within 64 MiB, and each of the others reads just under 1 MiB.
-    assert lines.index("Opus | 2.3k out") > 80
-    assert set(lines) == {"Opus", "Opus | 2.3k out"}
+    assert lines.index("Opus | 2.2k out") > 80
+    assert set(lines) == {"Opus", "Opus | 2.2k out"}
 
 
 def test_token_totals_of_a_long_session_with_an_earlier_subagent_and_far_copies(home):

@@ -21,7 +21,9 @@ def _lean(code: CodeType, filename: str) -> CodeType:
     """The modules of a part are compiled as one, so a function or class gets its file back from its full name."""
     if file := sources.bundled().get(code.co_name.rpartition(".")[0]):
         filename = str(file)
-    constants = tuple(_lean(value, filename) if isinstance(value, CodeType) else value for value in code.co_consts)
+    constants = code.co_consts  # the compiler has shared equal ones, so a tuple is only replaced if it must be
+    if any(isinstance(value, CodeType) for value in constants):
+        constants = tuple(_lean(value, filename) if isinstance(value, CodeType) else value for value in constants)
     code = code.replace(co_consts=constants, co_filename=filename, co_qualname=code.co_name)
     lines = _lines(code)
     shorter = code.replace(co_linetable=_line_table(lines, code.co_firstlineno))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from nazar_statusline.core import forecast, logins, quota
+from nazar_statusline.core import logins, quota
 from nazar_statusline.core.bands import band
 from nazar_statusline.core.turns import COMPACTED, HELD
 from nazar_statusline.core.window import agrees, client_percent
@@ -37,8 +37,6 @@ class Figures:
     delta: int | None = None
     compacts_at: int | None = None
     tokens_left: int | None = None
-    turns_left: int | None = None
-    compaction_chance: float | None = None
 
     def __init__(
         self, reading: Reading, state: SessionState, process: Process, known: list[Login], rules: Rules, now: float
@@ -74,20 +72,31 @@ class Figures:
         point = compaction_point(self.process, self.rules)
         if point is None or point == self.process.passed_point or (tokens > point and _may_pass(self.process)):
             return
-        growths = forecast.recent_growths(self.turns.points)
         self.compacts_at, self.tokens_left = point, max(0, point - tokens)
-        self.turns_left = forecast.turns_left(self.tokens_left, growths)
-        self.compaction_chance = forecast.compaction_chance(self.tokens_left, growths)
 
     @property
     def band(self) -> str:
         return band(self.percent, self.tokens, self.rules.thresholds)
 
     @property
+    def turns_left(self) -> int | None:
+        from nazar_statusline.core import forecast  # a plain hand-over never needs it
+
+        room = self.tokens_left
+        return None if room is None else forecast.turns_left(room, forecast.recent_growths(self.turns.points))
+
+    @property
+    def compaction_chance(self) -> float | None:
+        from nazar_statusline.core import forecast
+
+        room = self.tokens_left
+        return None if room is None else forecast.compaction_chance(room, forecast.recent_growths(self.turns.points))
+
+    @property
     def is_compaction_near(self) -> bool:
-        if self.tokens_left is None or self.compaction_chance is None:
-            return False
-        return forecast.is_near(self.tokens_left, self.compaction_chance)
+        from nazar_statusline.core import forecast
+
+        return self.tokens_left is not None and forecast.is_near(self.tokens_left, self.compaction_chance or 0)
 
     @property
     def cause(self) -> str | None:
@@ -98,7 +107,7 @@ class Figures:
 
     def forget_trend(self) -> None:
         """For when the state could not be saved: the turn before this one may then be any earlier one."""
-        self.delta = self.turns_left = None
+        self.delta = None
         self.turns = self.turns.copy()
         self.turns.points, self.turns.mark = self.turns.points[-1:], None
 

@@ -6,6 +6,7 @@ import json
 import os
 import signal
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -65,7 +66,7 @@ def run(database: Database, due: list[Task], advance: Callable[[int], None]) -> 
     """Saving a scan twice changes nothing, so two commands may do the same task."""
     results = zip(due, _scans(due), strict=True)
     for first in results:
-        with transaction(database):
+        with transaction(database), _without_collector():
             unsaved_bytes, batch = 0, counted_tokens.Batch()
             for task, scan in itertools.chain([first], results):
                 if task.kind == USAGE:
@@ -78,6 +79,18 @@ def run(database: Database, due: list[Task], advance: Callable[[int], None]) -> 
                 if unsaved_bytes > _BYTES_A_TRANSACTION or batch.is_full:
                     break
             batch.save(database)
+
+
+@contextmanager
+def _without_collector() -> Iterator[None]:
+    """A scan makes millions of objects and no cycles."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _scans(due: list[Task]) -> Iterator[Any]:
@@ -93,7 +106,7 @@ def _scans(due: list[Task]) -> Iterator[Any]:
 
 def _prepare_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the command's to answer
-    gc.disable()  # a scan makes millions of objects and no cycles
+    gc.disable()
 
 
 def _scan(task: Task) -> object:

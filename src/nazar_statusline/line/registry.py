@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     Draw = Callable[[Scene, Entry], Cells]
 
 # Imported in this order until a name is found, so the default line never loads the last ones.
-_MODULES = ("context", "allowance", "modes", "place", "details", "version_control", "custom", "work")
+_MODULES = ("context", "allowance", "modes", "work", "place", "details", "version_control", "custom")
 _SEGMENTS: dict[str, Segment] = {}
 
 

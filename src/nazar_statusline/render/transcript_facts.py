@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from nazar_statusline.core.responses import Record
     from nazar_statusline.store.home import Home
 
-_CHUNK_BYTES = 64 * 1024
+_CHUNK_BYTES = 32 * 1024
 BUDGET_BYTES = 1024 * 1024
 # A file that is further behind than this takes many renders anyway, so each of them reads only one chunk.
 _FAR_BEHIND_BYTES = 64 * 1024 * 1024

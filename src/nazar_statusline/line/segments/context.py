@@ -82,11 +82,11 @@ def trend(scene: Scene, entry: Entry) -> Cells:
 )
 def room_left(scene: Scene, entry: Entry) -> Cells:
     figures = scene.figures
-    room, turns = figures.tokens_left, figures.turns_left
+    room = figures.tokens_left
     if room is None or figures.held or figures.turns.just_compacted:
         return
-    in_turns = "turns" in entry.words and turns is not None
-    text = f"{formats.turns(turns or 0)} left" if in_turns else f"~{formats.count(room)} left"
+    turns = figures.turns_left if "turns" in entry.words else None
+    text = f"~{formats.count(room)} left" if turns is None else f"{formats.turns(turns)} left"
     if figures.is_compaction_near:
         yield Cell(text, role="critical" if forecast.is_imminent(room) else "warning")
     elif entry.words:
