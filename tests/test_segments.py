@@ -233,9 +233,11 @@ def test_no_row_is_wider_than_allowed_and_the_percentage_stays(row, columns, the
     }
     visible = ESCAPES.sub("", sample.line(sample.Replay(options).turn(sent, time.time()).figures(), options, columns))
     assert 0 < wcswidth(visible) <= columns - 4
+    # Another context segment ranks as high as the last one, and may take its place.
     unranked = [entry if isinstance(entry, str) else entry["segment"] for entry in row if "priority" not in entry]
-    assert "33%" in visible or any(segment.startswith("context:") for segment in unranked)  # that one ranks as high
-    if "fill" in row and "".join(texts).isascii():
+    assert "33%" in visible or any(segment.startswith("context:") for segment in unranked)
+    is_last_kept = not any(segment.startswith("context") for segment in unranked)
+    if "fill" in row and is_last_kept and "".join(texts).isascii():
         assert wcswidth(visible) == columns - 4
 
 
