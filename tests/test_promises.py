@@ -11,7 +11,7 @@ from support.home import CHECKOUT
 from support.payloads import DAY, HOUR, payload, window
 from support.transcripts import append, prompt, response, write_transcript
 
-RELEASES = ["5ed65b4", "068ef4e"]
+RELEASES = ["5ed65b4", "068ef4e", "ab2921e"]
 ORIGINAL = b'{\r\n\t"model": "opus",\r\n\t"statusLine": {"type": "command", "command": "echo mine", "padding": 0}\r\n}'
 OPTIONS = 'show = "above"\nrows = [["context", "delta", "compactions", "5h:plain"]]\n[guard]\ncontext = [10, 20]\n'
 QUOTA = {"five_hour": window(22, 4 * HOUR), "seven_day": window(41, DAY)}
