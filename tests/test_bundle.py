@@ -5,12 +5,14 @@ import builtins
 import dis
 import os
 import re
+import sys
 from types import CodeType
 
 import pytest
 from support.payloads import boundary, payload, with_quota
 from support.transcripts import append
 
+from nazar_statusline import boot
 from nazar_statusline.bundle import parts, sources
 
 LINE = "Opus (132k/1M, 13%)"
@@ -34,11 +36,31 @@ class _Shadows:
         return self.beside, agrees(1, 1, 100), formats.count(1500), spent_by({"spent": 2, "added": 1}, {})
 print(_shadows(agrees=1, MOST_TOKENS=3), _Shadows().method(), flush=True)
 """
+EACH_PART = """
+import sys
+_, package, home, is_postponing = sys.argv
+sys.path += [package, package.removesuffix("nazar_statusline")]
+import boot
+modules = boot._BundleFinder(home).contents
+for module in modules:
+    finder = boot._BundleFinder(home)
+    finder.may_postpone = is_postponing == "True"
+    assert finder._run_part_with("nazar_statusline") and finder._run_part_with(module), module
+    finder._stop_postponing()
+print(len(modules))
+"""
 
 
 def bundle_of(home):
     (bundle,) = home.bundles()
     return bundle
+
+
+def first_postponed_byte(home):
+    finder = boot._BundleFinder(str(home.nazar))
+    _, (_, offset, _), _, _ = finder._read(*finder.contents[sources.ROOT])
+    os.close(finder.descriptor)
+    return finder.start + offset
 
 
 def with_inner(code):
@@ -52,14 +74,31 @@ def names_used(code, *operations):
     return {step.argval for step in dis.get_instructions(code) if step.opname in operations}
 
 
-def test_every_global_that_bundled_code_names_is_there():
-    seldom = []
-    tops = [code for _, code in parts.parts(lambda code: seldom.append(code) or (0, 0))]
-    known = {"__loader__", "__annotations__", *vars(builtins)}.union(*(names_used(top, "STORE_NAME") for top in tops))
-    assert len(seldom) > 50
-    for code in (inner for top in tops + seldom for inner in with_inner(top)):
+def assert_each_global_is_defined(tops, defining):
+    defined = (names_used(top, "STORE_NAME") for top in defining)
+    known = {"__loader__", "__annotations__", *vars(builtins)}.union(*defined)
+    for code in (inner for top in tops for inner in with_inner(top)):
         own = names_used(code, "STORE_NAME")
         assert names_used(code, "LOAD_GLOBAL", "LOAD_NAME", "STORE_GLOBAL") - own - known == set(), code
+
+
+def test_every_global_that_bundled_code_names_is_there_in_time():
+    seldom = []
+    _, at_once, postponed = zip(*parts.parts(lambda code: seldom.append(code) or (0, 0)), strict=True)
+    assert len(seldom) > 50
+    assert "nazar_statusline.store.captures.Capture" in names_used(postponed[0], "STORE_NAME")
+    assert_each_global_is_defined(at_once, defining=at_once)
+    assert_each_global_is_defined([*postponed, *seldom], defining=at_once + postponed)
+
+
+@pytest.mark.parametrize("is_postponing", [True, False])
+def test_each_part_runs_with_only_the_first_before_it(installed, is_postponing):
+    """A part that raises would only be noticed as a slow render, since the sources then take its place."""
+    whole = bundle_of(installed).read_bytes()
+    arguments = [sources.PACKAGE, installed.nazar, str(is_postponing)]
+    ran = installed.process([sys.executable, "-I", "-S", "-c", EACH_PART, *arguments])
+    assert (ran.stderr, int(ran.stdout)) == (b"", len(sources.bundled()))
+    assert bundle_of(installed).read_bytes() == whole
 
 
 def test_what_the_bundle_takes_for_granted_of_the_sources():
@@ -121,7 +160,7 @@ def test_damage_to_any_block_leaves_the_lines_as_they_were(installed):
     expected = lines("whole")
     assert expected[1].startswith("Opus (132k/1M, 13%) ⟲A -168k")
     wanted = [b"resets in ", b"compact_boundary", b"NAZAR_CHAINED", b"Tokens, the real window", b"core.window"]
-    places = [0, 1, 5, *map(whole.index, wanted)]
+    places = [0, 1, 5, *map(whole.index, wanted), first_postponed_byte(installed)]
     for number, place in enumerate(places):
         bundle.write_bytes(whole)
         damaged = whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :]

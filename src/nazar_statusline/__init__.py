@@ -1,6 +1,6 @@
 """A Claude Code status line, and the numbers behind it: `read_session`, `read_limits`, `explain_session`."""
 
-__version__ = "0.2.1"
+__version__ = "0.2.2"
 __all__ = [
     "Explanation",
     "Limits",

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     Place = tuple[int, int]  # of a block: its offset after the table of contents, and its length
+    Deferred = tuple[str, int, int]  # the name of a seldom function or of a postponed part's module, and its place
 else:
     os = __import__("nt" if sys.platform == "win32" else "posix")
     ModuleSpec = type(sys.__spec__)  # importing `importlib` for it would cost more than the bundle saves
@@ -25,7 +26,7 @@ _ROOT = "nazar_statusline"
 _PACKAGE = __file__.removesuffix("boot.py")[:-1]
 _OTHER_JOBS = {"hook": "guard_hook", "plugin": "plugin_call"}
 _DIGEST_BYTES, _LENGTH_BYTES = 8, 2
-_FORMAT = 2  # it enters each digest, so a bundle of another format counts as damaged
+_FORMAT = 3  # it enters each digest, so a bundle of another format counts as damaged
 
 
 def main(job: str, home: str, record_path: str = "", previous: str | None = None) -> None:
@@ -86,6 +87,9 @@ class _BundleFinder:
         self.home = home
         self.namespace: dict[str, Any] = {"__name__": _ROOT, "__loader__": self}
         self.have_run: set[Place] = set()
+        self.loaded: dict[Deferred, Callable[..., Any]] = {}
+        self.postponed: list[Deferred] = []
+        self.may_postpone = True
         # Without O_NONBLOCK, a FIFO in the bundle's place would wait for a writer.
         flags = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
         try:
@@ -108,17 +112,9 @@ class _BundleFinder:
             __import__(name)
             self.namespace |= {f"{name}.{member}": value for member, value in vars(sys.modules[name]).items()}
 
-    def stand_in(self, name: str, offset: int, length: int) -> "Callable[..., Any]":
+    def stand_in(self, seldom: "Deferred") -> "Callable[..., Any]":
         """For a function that is seldom called. It loads the real one on its first call."""
-        loaded: dict[str, Callable[..., Any]] = {}
-
-        def call(*arguments: object, **keywords: object) -> object:
-            if not loaded:
-                exec(self._read(offset, length) or self._compile_again(name), self.namespace, loaded)
-            (function,) = loaded.values()
-            return function(*arguments, **keywords)
-
-        return call
+        return lambda *arguments, **keywords: self._load(seldom)(*arguments, **keywords)
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> "ModuleSpec | None":
         if not self._run_part_with(name):
@@ -131,6 +127,7 @@ class _BundleFinder:
         return None
 
     def exec_module(self, module: "ModuleType") -> None:
+        self._stop_postponing()
         for full_name, value in self.namespace.items():
             owner, _, member = full_name.rpartition(".")
             if owner == module.__name__:
@@ -142,15 +139,32 @@ class _BundleFinder:
         if place is None or place in self.have_run:
             return place is not None
         try:
-            code, paths, stamps = self._read(*place)
+            code, postponed, paths, stamps = self._read(*place)
             if stamps == _stamps(paths):
                 exec(code, self.namespace)
                 self.have_run.add(place)
+                self.postponed.append(postponed)
+                if not self.may_postpone:
+                    self._stop_postponing()
                 return True
         except Exception:
             pass  # if the fault is the source's, the usual import meets it too, and can say where
         self._discard_bundle()
         return False
+
+    def _load(self, seldom: "Deferred") -> "Callable[..., Any]":
+        if seldom not in self.loaded:
+            defined: dict[str, Callable[..., Any]] = {}
+            self._stop_postponing()
+            exec(self._deferred_code(*seldom), self.namespace, defined)
+            (self.loaded[seldom],) = defined.values()
+        return self.loaded[seldom]
+
+    def _stop_postponing(self) -> None:
+        """For good, since the code that wants these definitions may go on to link a further part."""
+        waiting, self.postponed, self.may_postpone = self.postponed, [], False
+        for definitions in waiting:
+            exec(self._deferred_code(*definitions), self.namespace)
 
     def _read(self, offset: int, length: int) -> "Any":
         """None if the block is damaged."""
@@ -162,11 +176,13 @@ class _BundleFinder:
         content = data[_DIGEST_BYTES:]
         return marshal.loads(content) if data[:_DIGEST_BYTES] == _digest(content) else None
 
-    def _compile_again(self, function_name: str) -> "Any":
+    def _deferred_code(self, name: str, offset: int, length: int) -> "Any":
+        if code := self._read(offset, length):
+            return code
         self._discard_bundle()
-        from nazar_statusline.bundle.parts import seldom_function
+        from nazar_statusline.bundle.parts import compiled_again
 
-        return seldom_function(function_name)
+        return compiled_again(name)
 
     def _discard_bundle(self) -> None:
         """It is damaged, or the package was upgraded. This render reads the sources, and the next has a new bundle."""

@@ -30,8 +30,8 @@ def linked(module: str, tree: ast.Module, have_run: set[str]) -> ast.Module:
     return rewritten
 
 
-def finder_call(method: str, *arguments: str | int) -> ast.expr:
-    return ast.Call(_finder(method), [ast.Constant(argument) for argument in arguments], [])
+def finder_call(method: str, argument: object) -> ast.expr:
+    return ast.Call(_finder(method), [ast.parse(repr(argument), mode="eval").body], [])
 
 
 def _finder(attribute: str) -> ast.expr:

@@ -1,7 +1,7 @@
 """The bundle's bytes: the length of a table of contents, that table, and blocks.
 
-A block is a function that is seldom called, or a part with the paths and stamps of its sources. The table says where
-the part of each module lies.
+A block is a function that is seldom called, the postponed code of a part, or a part with the paths and stamps of its
+sources. The table says where the part of each module lies.
 """
 
 from collections.abc import Callable
@@ -26,8 +26,9 @@ def packed(sealed: Callable[[object], bytes], stamps_of: Stamper, length_bytes: 
     paths = {module: bytes(path) for module, path in sources.bundled().items()}
     stamps = dict(zip(paths, stamps_of(list(paths.values())), strict=True))
     contents: dict[str, tuple[int, int]] = {}
-    for modules, code in parts.parts(store):
-        place = store((code, [paths[module] for module in modules], [stamps[module] for module in modules]))
+    for modules, code, postponed in parts.parts(store):
+        own_paths, own_stamps = [paths[module] for module in modules], [stamps[module] for module in modules]
+        place = store((code, (modules[0], *store(postponed)), own_paths, own_stamps))
         contents |= dict.fromkeys(modules, place)
     table = sealed(contents)
     return len(table).to_bytes(length_bytes) + table + blocks

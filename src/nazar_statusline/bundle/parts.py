@@ -3,12 +3,16 @@
 import ast
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from itertools import chain
 from types import CodeType
+from typing import NamedTuple
 
-from nazar_statusline.bundle import bytecode, linking, sources
+import nazar_statusline
+from nazar_statusline.bundle import bytecode, linking, postponing, sources
 
 # It stores a function apart from its module, and gives its place in the bundle.
 Store = Callable[[CodeType], tuple[int, int]]
+_NOWHERE = (0, 0)  # no block can be read there, so a function with this place is compiled from its source
 
 # Modules come fastest in one part, where they share their strings. Each list gives a part: these modules, and those
 # that they import at the top and that no part before has. Any other module is a part of its own.
@@ -24,20 +28,37 @@ _LOADED_TOGETHER = (
 )
 
 
-def parts(store: Store) -> Iterator[tuple[list[str], CodeType]]:
-    """The modules of each part, and the code that runs them all."""
+class Part(NamedTuple):
+    """`code` runs the modules, except for the definitions that can wait, which are in `postponed`."""
+
+    modules: list[str]
+    code: CodeType
+    postponed: CodeType
+
+
+def parts(store: Store) -> Iterator[Part]:
     trees = {module: sources.tree(module) for module in sources.bundled()}
     groups = grouped(trees)
+    # A decorator may register its function, as `@segment` does.
+    functions = (named for module, tree in trees.items() for named in sources.functions_in(tree, module))
+    decorated = {name for name, function in functions if function.decorator_list}
+    # `compiled_again` cannot be imported without the root, so that has to be whole already.
+    of_the_root = {f"{sources.ROOT}.{name}" for name in vars(nazar_statusline)}
+    bodies = []
     for group in groups:
-        statements = []
-        for module in group:
-            have_run = {*groups[0], *group}  # `boot` links the first part before any other
-            statements += _with_stand_ins(module, trees[module], have_run, store).body
-        yield group, bytecode.compiled(statements, "<bundle>")
+        have_run = {*groups[0], *group}  # `boot` links the first part before any other
+        bodies.append([node for module in group for node in _with_stand_ins(module, trees[module], have_run, store)])
+    waiting = postponing.can_wait(list(chain.from_iterable(bodies)), decorated | of_the_root)
+    for group, body in zip(groups, bodies, strict=True):
+        code = bytecode.compiled([statement for statement in body if statement not in waiting], "<bundle>")
+        postponed = bytecode.compiled([statement for statement in body if statement in waiting], "<bundle>")
+        yield Part(group, code, postponed)
 
 
-def seldom_function(name: str) -> CodeType:
-    """From the source, for when the bundle's copy cannot be read."""
+def compiled_again(name: str) -> CodeType:
+    """A seldom function, or the postponed code of a module's part, for when the bundle's copy cannot be read."""
+    if name in sources.bundled():
+        return next(part.postponed for part in parts(lambda _: _NOWHERE) if name in part.modules)
     module = max((module for module in sources.bundled() if name.startswith(f"{module}.")), key=len)
     tree = sources.tree(module)
     function = dict(sources.functions_in(tree, module))[name]
@@ -73,7 +94,7 @@ def seldom_names() -> set[str]:
     return {f"{module}.{name}" for module, _, names in entries for name in names.split()}
 
 
-def _with_stand_ins(module: str, tree: ast.Module, have_run: set[str], store: Store) -> ast.Module:
+def _with_stand_ins(module: str, tree: ast.Module, have_run: set[str], store: Store) -> list[ast.stmt]:
     seldom = {function: name for name, function in sources.functions_in(tree, module) if name in seldom_names()}
 
     class Replacer(ast.NodeTransformer):
@@ -81,13 +102,13 @@ def _with_stand_ins(module: str, tree: ast.Module, have_run: set[str], store: St
             if function not in seldom or sources.needs_its_class(function):
                 return function
             decorators = function.decorator_list
-            value = linking.finder_call("stand_in", seldom[function], *store(_on_its_own(module, function)))
+            value = linking.finder_call("stand_in", (seldom[function], *store(_on_its_own(module, function))))
             for decorator in reversed(decorators):
                 value = ast.Call(decorator, [value], [])
             return ast.copy_location(ast.Assign([ast.Name(function.name, ast.Store())], value), function)
 
     replaced: ast.Module = Replacer().visit(linking.linked(module, tree, have_run))
-    return replaced
+    return replaced.body
 
 
 def _on_its_own(module: str, function: ast.FunctionDef) -> CodeType:

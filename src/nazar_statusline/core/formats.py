@@ -65,13 +65,16 @@ def turns(left: int) -> str:
 
 
 def model_name(name: str) -> str:
+    is_address = name.startswith("arn:") or "anthropic.claude" in name
+    return _model_at(name) if is_address else name
+
+
+def _model_at(address: str) -> str:
     """A cloud's address for a model is cut down to the model.
 
     `arn:aws:bedrock:us-east-1:1:inference-profile/us.anthropic.claude-opus-4-1-20250805-v1:0` gives `claude-opus-4-1`.
     """
-    if not name.startswith("arn:") and "anthropic.claude" not in name:
-        return name
-    short = name.rpartition("/")[2].rpartition("anthropic.")[2].partition(":")[0]
+    short = address.rpartition("/")[2].rpartition("anthropic.")[2].partition(":")[0]
     parts = short.split("-")
     while len(parts) > 1 and _is_date_or_revision(parts[-1]):
         parts.pop()

@@ -100,7 +100,8 @@ def step(before: SessionState, inputs: Inputs) -> Outcome:
     is_opening = sender is None and _brings_only_the_past(state, process, reading)
     has_new_response = process.is_behind(reading)
 
-    _count_compactions(outcome)
+    if inputs.boundaries is not None:
+        _count_compactions(outcome, inputs.boundaries)
     _count_tokens(outcome, is_opening)
     _count_cost(outcome, is_opening)
     _share_quota(outcome, is_first=sender is None, has_new_response=has_new_response)
@@ -144,14 +145,12 @@ def _brings_only_the_past(state: SessionState, process: Process, reading: Readin
     return repeats_the_count or (reading.prompt is None and is_client_that_names_prompts)
 
 
-def _count_compactions(outcome: Outcome) -> None:
+def _count_compactions(outcome: Outcome, found: list[Boundary]) -> None:
     state, inputs, turns = outcome.state, outcome.inputs, outcome.process.turns
-    if inputs.boundaries is None:
-        return
     state.transcript_start = inputs.transcript_size or 0
     tokens = inputs.reading.tokens
     falls_now = tokens is None or tokens < (turns.tokens or 0)
-    for boundary in inputs.boundaries[-_BOUNDARIES_REMEMBERED:]:
+    for boundary in found[-_BOUNDARIES_REMEMBERED:]:
         if boundary.identity in state.boundaries:
             continue
         state.boundaries = [*state.boundaries, boundary.identity][-_BOUNDARIES_REMEMBERED:]

@@ -52,7 +52,7 @@ def clean(value: str) -> str:
 def typed_number(value: str | None, highest: float = MOST_TOKENS) -> float | None:
     """A number as typed into an environment variable."""
     try:
-        return number(float(value or ""), highest)
+        return number(float(value), highest) if value else None
     except ValueError:
         return None
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 Colour = str | int
 TRUE_COLOUR = 2**24
+RESET = "\x1b[0m"
 _BASIC = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
 NAMES = (*_BASIC, *[f"bright_{name}" for name in _BASIC])
 _CUBE_LEVELS = (0, 95, 135, 175, 215, 255)

@@ -63,11 +63,15 @@ def _apply(entry: Entry, cell: Cell, scene: Scene, is_first: bool, is_alone: boo
         label = f"{entry.label} {label}".rstrip()
     if label:
         cell.forms = tuple(f"{label} {form}" for form in cell.forms)
-    if entry.max_width and any(width(form) > entry.max_width for form in cell.forms):
+    if entry.max_width:
+        _narrow(cell, entry.max_width, scene.glyphs["ellipsis"], is_figure=bool(entry.segment.words))
+
+
+def _narrow(cell: Cell, most: int, ellipsis: str, is_figure: bool) -> None:
+    """A shorter form of a figure says more than a figure cut in two."""
+    fitting = tuple(form for form in cell.forms if width(form) <= most)
+    if fitting != cell.forms:
         from nazar_statusline.line.escapes import cut
 
-        fitting = tuple(form for form in cell.forms if width(form) <= entry.max_width)
-        is_figure = entry.segment.words  # a shorter form of a figure says more than a figure cut in two
-        shortened = tuple(cut(form, entry.max_width, scene.glyphs["ellipsis"]) for form in cell.forms)
-        cell.forms = fitting if fitting and is_figure else shortened
+        cell.forms = fitting if fitting and is_figure else tuple(cut(form, most, ellipsis) for form in cell.forms)
         cell.insists_on = min(cell.insists_on, len(cell.forms) - 1)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from nazar_statusline.core.values import clean
+from nazar_statusline.line.colours import RESET
 from nazar_statusline.line.width import width
 
-RESET, LINK_END = "\x1b[0m", "\x1b]8;;\a"
+LINK_END = "\x1b]8;;\a"
 
 
 def pieces(text: str) -> list[tuple[str, str]]:

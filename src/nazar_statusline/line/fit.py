@@ -8,6 +8,8 @@ if TYPE_CHECKING:
 
     from nazar_statusline.line.cell import Cell
 
+    Measure = Callable[[list[Cell]], int]
+
 _CLIENT_MARGIN = 4
 _EXTRA, _MINOR = 10, 50  # priorities below these
 
@@ -16,7 +18,11 @@ def usable_width(columns: int, padding: int = 0) -> int:
     return columns - _CLIENT_MARGIN - 2 * padding
 
 
-def fit(cells: list[Cell], room: int, measure: Callable[[list[Cell]], int]) -> list[Cell]:
+def fit(cells: list[Cell], room: int, measure: Measure) -> list[Cell]:
+    return cells if measure(cells) <= room else _squeezed(cells, room, measure)
+
+
+def _squeezed(cells: list[Cell], room: int, measure: Measure) -> list[Cell]:
     """Extras go first. Then cells shorten and minor ones go. Only then do the rest give up what they insist on."""
     kept = _without_least(cells, room, measure, below=_EXTRA)
     if measure(kept) <= room:
@@ -39,7 +45,7 @@ def fit(cells: list[Cell], room: int, measure: Callable[[list[Cell]], int]) -> l
     return kept
 
 
-def _without_least(cells: list[Cell], room: int, measure: Callable[[list[Cell]], int], below: float) -> list[Cell]:
+def _without_least(cells: list[Cell], room: int, measure: Measure, below: float) -> list[Cell]:
     kept = list(cells)
     droppable = sorted((cell for cell in cells if cell.priority < below), key=lambda cell: -cell.priority)
     while droppable and measure(kept) > room:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from nazar_statusline.core.bands import WARNING_BANDS
 from nazar_statusline.line import colours
+from nazar_statusline.line.colours import RESET
 from nazar_statusline.line.themes import EMPHASIS, ROLES, THEMES
 from nazar_statusline.line.width import width
 
@@ -10,9 +12,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nazar_statusline.line.cell import Cell
     from nazar_statusline.line.layout import Layout
-
-RESET = "\x1b[0m"
-WARNING_BANDS = ("notice", "warning", "critical")
 
 
 class Painter:
@@ -33,11 +32,14 @@ class Painter:
         groups = _groups(cells)
         if room is None or len(groups) == 1:
             return self._paint_group([cell for group in groups for cell in group])
-        spare, extra = divmod(max(0, room - self.measure(cells)), len(groups) - 1)
+        return self._spread(groups, max(0, room - self.measure(cells)))
+
+    def _spread(self, groups: list[list[Cell]], spare: int) -> str:
+        share, extra = divmod(spare, len(groups) - 1)
         # The client trims a row, unless something stands before its spaces.
         row = self._paint_group(groups[0]) or (RESET if self.options.color else "")
         for index, group in enumerate(groups[1:]):
-            row += " " * (1 + spare + (index < extra)) + self._paint_group(group)
+            row += " " * (1 + share + (index < extra)) + self._paint_group(group)
         return row
 
     def _measure_group(self, cells: list[Cell]) -> int:

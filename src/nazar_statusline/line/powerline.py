@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from nazar_statusline.line.painters import RESET, WARNING_BANDS, Painter, linked
+from nazar_statusline.core.bands import WARNING_BANDS
+from nazar_statusline.line.colours import RESET
+from nazar_statusline.line.painters import Painter, linked
 from nazar_statusline.line.width import width
 
 TYPE_CHECKING = False

@@ -50,14 +50,18 @@ def _from_file(home: Home, save_cache: bool) -> dict[str, object]:
     digest, _, cached = (files.read(path) or b"").partition(b"\n")
     if digest == _digest(source, cached) and (values := codec.parse_object(cached)) is not None:
         return values
+    return _parsed(source, path if save_cache else None)
+
+
+def _parsed(source: bytes, cache_path: str | None) -> dict[str, object]:
     from nazar_statusline.options.parse import may_hide_history_days, parse
 
     values, mistakes = parse(source)
     values |= {"has_mistake": bool(mistakes), "is_history_in_doubt": may_hide_history_days(source, values, mistakes)}
-    if save_cache:
+    if cache_path:
         cached = codec.encode(values)
         try:
-            files.write(path, _digest(source, cached) + b"\n" + cached)
+            files.write(cache_path, _digest(source, cached) + b"\n" + cached)
         except OSError:
             pass  # the options apply all the same, and the capture will log the cause
     return values

@@ -12,6 +12,7 @@ from nazar_statusline.system import paths
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nazar_statusline.core.reading import Reading
+    from nazar_statusline.line.facts import Answer
     from nazar_statusline.line.layout import Entry, Layout
     from nazar_statusline.render.answers import Ask, Asked, Question
     from nazar_statusline.render.recording import Recorder
@@ -19,34 +20,50 @@ if TYPE_CHECKING:
 
 
 def gather(recorder: Recorder, layout: Layout, payload: bytes, may_start_processes: bool) -> Facts:
-    home, reading, needs, facts = recorder.home, recorder.inputs.reading, layout.needs, Facts()
-    repository, facts.branch = recorder.work_tree, recorder.inputs.branch
-    if repository and "status" in needs:
-        facts.operation = repository.operation()
-    if "path" in needs and reading.current_dir:
-        facts.path = paths.under_home(reading.current_dir.replace("\\", "/")) or reading.current_dir
+    facts = Facts()
+    facts.branch = recorder.inputs.branch
+    if layout.needs & {"status", "path", "account"}:
+        _look_around(facts, recorder, layout.needs)
+    if layout.needs & {"tokens", "todo", "today"}:
+        _read_on(facts, recorder, layout.needs)
+    if layout.needs & {"status", "changes", "command"}:
+        facts.answers = _answers(recorder, layout, payload, may_start_processes)
+    return facts
+
+
+def _look_around(facts: Facts, recorder: Recorder, needs: set[str | None]) -> None:
+    folder = recorder.inputs.reading.current_dir
+    if "status" in needs and recorder.work_tree:
+        facts.operation = recorder.work_tree.operation()
+    if "path" in needs and folder:
+        facts.path = paths.under_home(folder.replace("\\", "/")) or folder
     if "account" in needs:
         facts.account = profile.account_name(recorder.config_dir, recorder.options.accounts)
-    if needs & {"tokens", "todo"} and reading.transcript_path:
+
+
+def _read_on(facts: Facts, recorder: Recorder, needs: set[str | None]) -> None:
+    home, path = recorder.home, recorder.inputs.reading.transcript_path
+    if needs & {"tokens", "todo"} and path:
         from nazar_statusline.render import transcript_facts
 
         with Logged(home, "segment tokens"):
-            facts.tokens = transcript_facts.token_totals(home, reading.transcript_path) if "tokens" in needs else None
+            facts.tokens = transcript_facts.token_totals(home, path) if "tokens" in needs else None
         with Logged(home, "segment todo"):
-            facts.todo = transcript_facts.todo_progress(home, reading.transcript_path) if "todo" in needs else None
+            facts.todo = transcript_facts.todo_progress(home, path) if "todo" in needs else None
     if "today" in needs and recorder.options.keeps_history:
         from nazar_statusline.render.today import cost_today
 
         with Logged(home, "segment today"):
             facts.today = cost_today(home, recorder.account, recorder.inputs.now)
-    if needs & {"status", "changes", "command"}:
-        from nazar_statusline.render.answers import settle
 
-        questions = _questions(layout, reading, repository, payload)
-        with Logged(home, "segments"):
-            settle(home, list(questions.values()), may_start_processes)
-        facts.answers = {subject: question.answer() for subject, question in questions.items()}
-    return facts
+
+def _answers(recorder: Recorder, layout: Layout, payload: bytes, may_start_processes: bool) -> dict[str, Answer]:
+    from nazar_statusline.render.answers import settle
+
+    questions = _questions(layout, recorder.inputs.reading, recorder.work_tree, payload)
+    with Logged(recorder.home, "segments"):
+        settle(recorder.home, list(questions.values()), may_start_processes)
+    return {subject: question.answer() for subject, question in questions.items()}
 
 
 def _questions(layout: Layout, reading: Reading, repository: Repository | None, payload: bytes) -> dict[str, Question]:

@@ -22,13 +22,14 @@ def depth() -> int:
 
 def previous_command(home: Home, record_path: str | None, spare: str | None) -> str | None:
     """`CCT_WRAP`, else the record's, else the launcher's copy. The bare command has to look for its record."""
-    if not depth() and (chosen := _command(getenv("CCT_WRAP"))):
+    handed_over = depth()
+    if not handed_over and (chosen := _command(getenv("CCT_WRAP"))):
         return chosen
     record = files.read_versioned(record_path) if record_path else _record(home)
     if record is None:
-        return None if depth() else _command(spare)
+        return None if handed_over else _command(spare)
     commands = commands_of(record)
-    return commands[depth()] if depth() < len(commands) else None
+    return commands[handed_over] if handed_over < len(commands) else None
 
 
 def commands_of(record: object) -> list[str | None]:

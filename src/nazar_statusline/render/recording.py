@@ -16,6 +16,7 @@ from nazar_statusline.workspace.repository import Project, repository_of
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nazar_statusline.core.figures import Figures
+    from nazar_statusline.core.responses import Boundary
     from nazar_statusline.core.session import SessionState
     from nazar_statusline.core.step import Inputs, Outcome
     from nazar_statusline.options.model import Options
@@ -67,13 +68,7 @@ class Recorder:
         if not path or not size or not sender:
             return
         if size != state.transcript_start and may_have_compacted(state, sender, reading):
-            from nazar_statusline.client import transcript
-
-            start = state.transcript_start if state.transcript_start < size else 0  # it may have been replaced
-            may_hold_older_records = start == 0 and (state.is_inherited or state.transcript_start > 0)
-            inputs.boundaries = transcript.boundaries(
-                path, start, state.first_seen_at if may_hold_older_records else None
-            )
+            inputs.boundaries = _new_boundaries(state, path, size)
         before = sender.turns.tokens
         if wants_cause and before and reading.tokens and reading.tokens - before >= HEAVY_RESULT:
             from nazar_statusline.render.transcript_facts import heaviest_result
@@ -85,10 +80,7 @@ class Recorder:
         if journal.ends_with(entry):
             return True
         if journal.latest is None:
-            with Logged(self.home, "sweep"):
-                from nazar_statusline.store.sweep import sweep
-
-                sweep(self.home, self.options.history_days, not self.options.has_mistake, self.inputs.now)
+            self._sweep()
         if self.options.keeps_history and outcome.is_worth_logging:
             with Logged(self.home, "history"):
                 self._log(outcome, figures)
@@ -96,6 +88,12 @@ class Recorder:
             journal.save(entry)
             return True
         return False
+
+    def _sweep(self) -> None:
+        with Logged(self.home, "sweep"):
+            from nazar_statusline.store.sweep import sweep
+
+            sweep(self.home, self.options.history_days, not self.options.has_mistake, self.inputs.now)
 
     def _share_quota(self, outcome: Outcome) -> None:
         if outcome.logins is self.quota.logins and "config_dir" in (self.quota.latest or ()):
@@ -114,3 +112,11 @@ class Recorder:
         folder = self.inputs.reading.project_dir
         project = Project(folder, self.repository) if folder else None
         turn_log.append(self.home, turn_log.record(outcome, figures, project), self.inputs.now)
+
+
+def _new_boundaries(state: SessionState, path: str, size: int) -> list[Boundary] | None:
+    from nazar_statusline.client import transcript
+
+    start = state.transcript_start if state.transcript_start < size else 0  # it may have been replaced
+    may_hold_older_records = start == 0 and (state.is_inherited or state.transcript_start > 0)
+    return transcript.boundaries(path, start, state.first_seen_at if may_hold_older_records else None)
