@@ -115,11 +115,12 @@ def test_each_function_that_is_listed_as_seldom_exists():
     assert parts.seldom_names() - functions == set(), "run benchmarks/seldom.py"
 
 
-def test_a_usual_render_reads_no_source_but_boot(installed):
+def test_a_usual_render_reads_no_source(installed):
     installed.line(with_quota(20, turn="first"))
     verbose = installed.write("verbose", installed.launcher.read_text().replace(" -I -S ", " -I -S -v "))
     said = installed.process(["sh", verbose], with_quota(21, tokens=140_000)).stderr.decode()
-    assert set(re.findall(r"nazar_statusline/(\S+\.py)\b", said)) == {"boot.py"}
+    assert "import 'marshal'" in said
+    assert re.findall(r"nazar_statusline/(\S+\.py)\b", said) == []
 
 
 def test_a_name_means_the_same_in_the_bundle_as_in_its_source(home, copy):

@@ -10,7 +10,7 @@ from support import tools
 from support.payloads import payload, with_quota
 
 LINE = "Opus (132k/1M, 13%)"
-CHEAP_MODULES = {"_json", "gc", "boot", "select"}
+CHEAP_MODULES = {"_json", "gc", "select"}
 
 
 DAMAGE = {
@@ -58,8 +58,9 @@ def imported(home, launcher, sent):
         return set(re.findall(r"\| +([\w.]+)$", home.process(arguments, sent).stderr.decode(), re.MULTILINE))
 
     timed = home.write("timed", launcher.read_text().replace(" -I -S ", " -I -S -X importtime "))
-    added = names(["sh", timed]) - names([sys.executable, "-I", "-S", "-X", "importtime", "-c", "pass"])
-    return {name for name in added if not name.startswith("nazar_statusline")}
+    ours, bare = names(["sh", timed]), names([sys.executable, "-I", "-S", "-X", "importtime", "-c", "pass"])
+    assert "encodings" in ours
+    return {name for name in ours - bare if not name.startswith("nazar_statusline")}
 
 
 @pytest.mark.parametrize("options", ["", "--preset full", "--show above"])
@@ -67,9 +68,9 @@ def test_a_render_imports_only_cheap_modules(home, options):
     home.install(*options.split(), previous="echo mine" if "show" in options else None)
     home.run("hooks", "install")
     home.line(with_quota(95, tokens=900_000))
-    assert "boot" in imported(home, home.launcher, with_quota(96, turn="next", cwd=".")) <= CHEAP_MODULES
+    assert imported(home, home.launcher, with_quota(96, turn="next", cwd=".")) <= CHEAP_MODULES
     event = {"session_id": "s1", "hook_event_name": "PostToolUse"}
-    assert "boot" in imported(home, Path(f"{home.launcher}-hook"), event) <= CHEAP_MODULES
+    assert imported(home, Path(f"{home.launcher}-hook"), event) <= CHEAP_MODULES
 
 
 def test_the_bare_command_renders_without_the_cli(home):

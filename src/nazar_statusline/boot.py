@@ -1,4 +1,4 @@
-"""Where a launcher enters. It imports this file as the top-level module `boot`, which spares a search for the package.
+"""Where a launcher enters. It runs a compiled copy of this file, or imports it as the top-level module `boot`.
 
 Importing some fifty modules the usual way takes longer than all the rest of a render. So they come from one file
 of bytecode, made by `bundle`, for as long as their sources stay as they were.
@@ -59,11 +59,19 @@ def prepare(home: str) -> None:
 
     try:
         files.write(_bundle_path(home), b"-")  # fails before the work rather than after it
+        from nazar_statusline.bundle import start
         from nazar_statusline.bundle.packing import packed
 
+        if sys.platform != "win32":
+            start.write(start_path(home))
         files.write(_bundle_path(home), packed(_sealed, _stamps, _LENGTH_BYTES))
     except OSError:
         pass
+
+
+def start_path(home: str) -> str:
+    """Of this module as a bytecode file: see `bundle/start.py`."""
+    return _cached(home, "start") + ".pyc"
 
 
 def _load_without_search(name: str) -> None:
@@ -203,9 +211,13 @@ def _sealed(value: "Any") -> bytes:
 
 
 def _bundle_path(home: str) -> str:
+    return _cached(home, "modules")
+
+
+def _cached(home: str, name: str) -> str:
     """Each copy of the package has its own, or two copies would discard each other's on every render."""
     copy = _digest(f"{sys.platform} {_PACKAGE}".replace("\\", "/").encode("utf-8", "surrogatepass")).hex()
-    return f"{home}/cache/modules.{copy}.{sys.implementation.cache_tag}"
+    return f"{home}/cache/{name}.{copy}.{sys.implementation.cache_tag}"
 
 
 def _digest(content: bytes | memoryview) -> bytes:

@@ -44,9 +44,12 @@ def bundled() -> dict[str, Path]:
 
 
 def tree(module: str) -> ast.Module:
-    path = bundled()[module]
-    trimmed: ast.Module = _Trimmer().visit(ast.parse(path.read_bytes(), path))
-    return trimmed
+    return trimmed(bundled()[module])
+
+
+def trimmed(path: Path) -> ast.Module:
+    remainder: ast.Module = _Trimmer().visit(ast.parse(path.read_bytes(), path))
+    return remainder
 
 
 def imported_by(statement: ast.ImportFrom, name: ast.alias) -> tuple[str, str | None] | None:

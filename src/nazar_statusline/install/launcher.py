@@ -13,6 +13,7 @@ from typing import Self
 
 import nazar_statusline
 from nazar_statusline import boot
+from nazar_statusline.bundle import start
 from nazar_statusline.client import quoting, shells
 from nazar_statusline.install import command_text, recognition
 from nazar_statusline.render.previous import LOOP_MARKER
@@ -28,18 +29,20 @@ _HINT = "nazar-statusline is gone: install it again, or remove statusLine from s
 _SHORT_LIVED = {"build", "cache", ".cache", "caches", ".tox", ".nox", "__pycache__"}
 
 # It is both run and sourced, so it knows its own path and never returns.
-# The last line of Python is a string, so that it is only compiled when it is needed.
-_POSIX = '''\
+_POSIX = """\
 if [ "$1" != --fall-back ] && [ -x {python} ] && [ -f {boot} ]; then
-  exec {python} {flags} -c 'import sys
+{starts}
+fi
+"""
+# The last line is a string, so that it is only compiled when it is needed.
+_IMPORTING_BOOT = f'''\
+import sys
 sys.path.insert(0, sys.argv[2])
 try:
     from boot import main
     main(*sys.argv[3:])
 except Exception:
-    exec("""import os; os.execv("/bin/sh", ["/bin/sh", sys.argv[1], "--fall-back"])""")' {arguments}
-fi
-'''
+    exec("""{start.FALL_BACK}""")'''
 _WINDOWS = """\
 sys.path.insert(0, {package!a})
 try:
@@ -143,8 +146,8 @@ class Launcher:
 
 def for_status_line(home: Home, path: Path, record_path: Path, commands: list[str | None]) -> bytes:
     """`commands` are the previous ones, as `render.previous.commands_of` gives them."""
-    arguments = ["render", home.root, record_path.as_posix(), *filter(None, map(_encodable, commands[:1]))]
-    return _script(_start(path, arguments) + _fallback(commands, _HINT))
+    spare_previous = filter(None, map(_encodable, commands[:1]))
+    return _script(_start(home, path, "render", record_path.as_posix(), *spare_previous) + _fallback(commands, _HINT))
 
 
 def retired(commands: list[str | None]) -> bytes:
@@ -154,7 +157,7 @@ def retired(commands: list[str | None]) -> bytes:
 
 def silent(home: Home, path: Path, job: str) -> bytes:
     """For the guard and the plugin. Its fallback is silence: what a hook prints would reach the model."""
-    return _script(_start(path, [job, home.root]) + ("" if WINDOWS else "exit 0\n"))
+    return _script(_start(home, path, job) + ("" if WINDOWS else "exit 0\n"))
 
 
 def compile_bytecode(home: Home) -> None:
@@ -168,8 +171,8 @@ def _script(body: str) -> bytes:
     return os.fsencode(f"{header}\nimport sys\n{body}" if WINDOWS else f"#!/bin/sh\n{header}\n{body}")
 
 
-def _start(path: Path, arguments: list[str]) -> str:
-    pins = Pins.running()
+def _start(home: Home, path: Path, job: str, *further: str) -> str:
+    pins, arguments = Pins.running(), [job, home.root, *further]
     if WINDOWS:
         return _WINDOWS.format(package=pins.package, arguments=arguments)
     python, entry = shlex.quote(pins.python), shlex.quote(str(pins.boot))
@@ -177,7 +180,11 @@ def _start(path: Path, arguments: list[str]) -> str:
     # knows of the C locale.
     is_utf8 = sys.platform == "linux" and sys.getfilesystemencoding() == "utf-8"
     flags, words = "-I -S -X utf8" if is_utf8 else "-I -S", shlex.join([str(path), pins.package, *arguments])
-    return _POSIX.format(python=python, flags=flags, boot=entry, arguments=words)
+    starts = [f"  exec {python} {flags} -c {shlex.quote(_IMPORTING_BOOT)} {words}"]
+    compiled = boot.start_path(home.root)
+    if is_usable := start.shell_test(compiled):
+        starts.insert(0, f"  {is_usable} &&\n    exec {python} {flags} {shlex.quote(compiled)} {words}")
+    return _POSIX.format(python=python, boot=entry, starts="\n".join(starts))
 
 
 def _fallback(commands: list[str | None], hint: str) -> str:
