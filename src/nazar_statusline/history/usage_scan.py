@@ -109,8 +109,8 @@ def _decoded(lines: bytes) -> list[_Line]:
 
 
 def _add(found: Scan, line: _Line, holder: _Holder, message: _Message, fallback_session: str) -> None:
-    timestamp = holder.timestamp
-    moment = seconds_of(timestamp or line.timestamp) or found.last
+    timestamp = holder.timestamp or line.timestamp
+    moment = seconds_of(timestamp) or found.last
     try:
         usage = _decode(message.usage)
     except _BAD_LINE:
