@@ -84,3 +84,11 @@ def test_a_python_whose_name_gives_no_version_is_never_started_on_bytecode(home,
     home.write(copy / "pyvenv.cfg", f"home = {os.path.dirname(os.path.realpath(sys.executable))}\n")
     home.install()
     assert not starts_on_bytecode(home)
+
+
+def test_the_bundle_is_made_although_the_start_file_cannot_be(installed):
+    replaced_by(os.mkdir)(start_of(installed))
+    (bundle,) = installed.bundles()
+    bundle.unlink()
+    assert not starts_on_bytecode(installed)
+    assert bundle.stat().st_size > 10_000

@@ -54,7 +54,7 @@ def main(job: str, home: str, record_path: str = "", previous: str | None = None
 
 
 def prepare(home: str) -> None:
-    """Write the bundle. It only saves time, so a home that cannot be written to goes without."""
+    """Write the bytecode. It only saves time, so a home that cannot be written to goes without."""
     from nazar_statusline.system import files
 
     try:
@@ -195,6 +195,7 @@ class _BundleFinder:
     def _discard_bundle(self) -> None:
         """It is damaged, or the package was upgraded. This render reads the sources, and the next has a new bundle."""
         self.contents = {name: place for name, place in self.contents.items() if place in self.have_run}
+        self._stop_postponing()  # while the bundle can still be read
         try:
             if sys.platform == "win32":  # it removes no file that is open
                 descriptor, self.descriptor = self.descriptor, -1

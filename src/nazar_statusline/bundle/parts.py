@@ -39,20 +39,23 @@ class Part(NamedTuple):
 def parts(store: Store) -> Iterator[Part]:
     trees = {module: sources.tree(module) for module in sources.bundled()}
     groups = grouped(trees)
-    # A decorator may register its function, as `@segment` does.
-    functions = (named for module, tree in trees.items() for named in sources.functions_in(tree, module))
-    decorated = {name for name, function in functions if function.decorator_list}
-    # `compiled_again` cannot be imported without the root, so that has to be whole already.
-    of_the_root = {f"{sources.ROOT}.{name}" for name in vars(nazar_statusline)}
     bodies = []
     for group in groups:
         have_run = {*groups[0], *group}  # `boot` links the first part before any other
         bodies.append([node for module in group for node in _with_stand_ins(module, trees[module], have_run, store)])
-    waiting = postponing.can_wait(list(chain.from_iterable(bodies)), decorated | of_the_root)
+    waiting = postponing.can_wait(list(chain.from_iterable(bodies)), _never_postponed(trees))
     for group, body in zip(groups, bodies, strict=True):
         code = bytecode.compiled([statement for statement in body if statement not in waiting], "<bundle>")
         postponed = bytecode.compiled([statement for statement in body if statement in waiting], "<bundle>")
         yield Part(group, code, postponed)
+
+
+def _never_postponed(trees: dict[str, ast.Module]) -> set[str]:
+    # A decorator may register its function, as `@segment` does.
+    functions = (named for module, tree in trees.items() for named in sources.functions_in(tree, module))
+    decorated = {name for name, function in functions if function.decorator_list}
+    # `compiled_again` cannot be imported without the root, so that has to be whole already.
+    return decorated | {f"{sources.ROOT}.{name}" for name in vars(nazar_statusline)}
 
 
 def compiled_again(name: str) -> CodeType:

@@ -9,6 +9,7 @@ import marshal
 import os
 import shlex
 import sys
+from contextlib import suppress
 from importlib.util import MAGIC_NUMBER
 from pathlib import Path
 
@@ -37,8 +38,9 @@ def write(path: str) -> None:
     """It gets the time of `boot.py`, last of all. A later write to either file makes their times differ."""
     source = _BOOT.stat()
     statements = [*ast.parse(_BEFORE_BOOT).body, *sources.trimmed(_BOOT).body, *ast.parse(_AFTER_BOOT).body]
-    durable.write_in_place_of(Path(path), _HEADER + marshal.dumps(bytecode.compiled(statements, str(_BOOT))))
-    os.utime(path, ns=(source.st_atime_ns, source.st_mtime_ns))
+    with suppress(OSError):  # some file systems cannot set a time or a mode, and can still hold the bundle
+        durable.write_in_place_of(Path(path), _HEADER + marshal.dumps(bytecode.compiled(statements, str(_BOOT))))
+        os.utime(path, ns=(source.st_atime_ns, source.st_mtime_ns))
 
 
 def shell_test(path: str) -> str | None:
