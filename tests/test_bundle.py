@@ -91,6 +91,11 @@ def test_every_global_that_bundled_code_names_is_there_in_time():
     assert_each_global_is_defined([*postponed, *seldom], defining=at_once + postponed)
 
 
+def test_no_segment_waits_to_be_registered():
+    for part in parts.parts(lambda code: (0, 0)):
+        assert "nazar_statusline.line.registry.segment" not in names_used(part.postponed, "LOAD_NAME"), part.modules
+
+
 @pytest.mark.parametrize("is_postponing", [True, False])
 def test_each_part_runs_with_only_the_first_before_it(installed, is_postponing):
     """A part that raises would only be noticed as a slow render, since the sources then take its place."""

@@ -38,12 +38,12 @@ class Part(NamedTuple):
 
 def parts(store: Store) -> Iterator[Part]:
     trees = {module: sources.tree(module) for module in sources.bundled()}
-    groups = grouped(trees)
+    groups, wanted = grouped(trees), _never_postponed(trees)  # before linking rewrites the trees
     bodies = []
     for group in groups:
         have_run = {*groups[0], *group}  # `boot` links the first part before any other
         bodies.append([node for module in group for node in _with_stand_ins(module, trees[module], have_run, store)])
-    waiting = postponing.can_wait(list(chain.from_iterable(bodies)), _never_postponed(trees))
+    waiting = postponing.can_wait(list(chain.from_iterable(bodies)), wanted)
     for group, body in zip(groups, bodies, strict=True):
         code = bytecode.compiled([statement for statement in body if statement not in waiting], "<bundle>")
         postponed = bytecode.compiled([statement for statement in body if statement in waiting], "<bundle>")
