@@ -19,28 +19,32 @@ from nazar_statusline.system import durable
 _BOOT = sources.PACKAGE / "boot.py"
 _HEADER = MAGIC_NUMBER.ljust(16, b"\0")  # the rest describes a source, and Python reads that only on an import
 
-# A launcher's arguments are its own path, the package's folder, and those of `boot.main`.
-FALL_BACK = 'import os; os.execv("/bin/sh", ["/bin/sh", sys.argv[1], "--fall-back"])'
-_BEFORE_BOOT = """\
+# What a POSIX launcher has Python run. The arguments are the launcher's path, the package's folder, and those of
+# `boot.main`. The last line is a string, so that it is only compiled when it is needed.
+IMPORTING_BOOT = '''\
 import sys
 sys.path.insert(0, sys.argv[2])
-__file__ = sys.argv[2] + "/boot.py"
-"""
-_AFTER_BOOT = f"""\
 try:
+    from boot import main
     main(*sys.argv[3:])
 except Exception:
-    {FALL_BACK}
-"""
+    exec("""import os; os.execv("/bin/sh", ["/bin/sh", sys.argv[1], "--fall-back"])""")'''
 
 
 def write(path: str) -> None:
     """It gets the time of `boot.py`, last of all. A later write to either file makes their times differ."""
     source = _BOOT.stat()
-    statements = [*ast.parse(_BEFORE_BOOT).body, *sources.trimmed(_BOOT).body, *ast.parse(_AFTER_BOOT).body]
+    code = bytecode.compiled(_with_boot_in_place_of_its_import(), str(_BOOT))
     with suppress(OSError):  # some file systems cannot set a time or a mode, and can still hold the bundle
-        durable.write_in_place_of(Path(path), _HEADER + marshal.dumps(bytecode.compiled(statements, str(_BOOT))))
+        durable.write_in_place_of(Path(path), _HEADER + marshal.dumps(code))
         os.utime(path, ns=(source.st_atime_ns, source.st_mtime_ns))
+
+
+def _with_boot_in_place_of_its_import() -> list[ast.stmt]:
+    statements = ast.parse(IMPORTING_BOOT).body
+    attempt = next(statement for statement in statements if isinstance(statement, ast.Try))
+    attempt.body[:1] = [*ast.parse('__file__ = sys.argv[2] + "/boot.py"').body, *sources.trimmed(_BOOT).body]
+    return statements
 
 
 def shell_test(path: str) -> str | None:

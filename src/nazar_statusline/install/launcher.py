@@ -34,15 +34,6 @@ if [ "$1" != --fall-back ] && [ -x {python} ] && [ -f {boot} ]; then
 {starts}
 fi
 """
-# The last line is a string, so that it is only compiled when it is needed.
-_IMPORTING_BOOT = f'''\
-import sys
-sys.path.insert(0, sys.argv[2])
-try:
-    from boot import main
-    main(*sys.argv[3:])
-except Exception:
-    exec("""{start.FALL_BACK}""")'''
 _WINDOWS = """\
 sys.path.insert(0, {package!a})
 try:
@@ -180,7 +171,7 @@ def _start(home: Home, path: Path, job: str, *further: str) -> str:
     # knows of the C locale.
     is_utf8 = sys.platform == "linux" and sys.getfilesystemencoding() == "utf-8"
     flags, words = "-I -S -X utf8" if is_utf8 else "-I -S", shlex.join([str(path), pins.package, *arguments])
-    starts = [f"  exec {python} {flags} -c {shlex.quote(_IMPORTING_BOOT)} {words}"]
+    starts = [f"  exec {python} {flags} -c {shlex.quote(start.IMPORTING_BOOT)} {words}"]
     compiled = boot.start_path(home.root)
     if is_usable := start.shell_test(compiled):
         starts.insert(0, f"  {is_usable} &&\n    exec {python} {flags} {shlex.quote(compiled)} {words}")
