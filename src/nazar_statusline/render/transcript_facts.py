@@ -69,7 +69,7 @@ class Cursors:
                 take(lines)
                 budget -= max(end - self.offsets[path], min(size - self.offsets[path], _CHUNK_BYTES))
                 self.offsets[path], self.has_moved = end, True
-                self.marks[path] = self._mark(path)
+                self.marks[path] = _mark_of(lines) if len(lines) >= _MARK_BYTES else self._mark(path)
         return True
 
     def dump(self) -> dict[str, object]:
@@ -77,8 +77,11 @@ class Cursors:
 
     def _mark(self, path: str) -> str:
         offset = self.offsets[path]
-        before_cursor = files.read_at(path, max(0, offset - _MARK_BYTES), min(offset, _MARK_BYTES))
-        return digest(before_cursor.decode("latin-1"))
+        return _mark_of(files.read_at(path, max(0, offset - _MARK_BYTES), min(offset, _MARK_BYTES)))
+
+
+def _mark_of(before_cursor: bytes) -> str:
+    return digest(before_cursor[-_MARK_BYTES:].decode("latin-1"))
 
 
 def _records_with(lines: bytes, marker: bytes) -> list[Record]:
