@@ -31,7 +31,7 @@ def linked(module: str, tree: ast.Module, have_run: set[str]) -> ast.Module:
 
 
 def finder_call(method: str, argument: object) -> ast.expr:
-    return ast.Call(_finder(method), [ast.parse(repr(argument), mode="eval").body], [])
+    return ast.Call(_finder(method), [ast.Constant(argument)], [])  # type: ignore[arg-type]  # a tuple will do
 
 
 def _finder(attribute: str) -> ast.expr:
