@@ -120,12 +120,16 @@ def test_each_function_that_is_listed_as_seldom_exists():
     assert parts.seldom_names() - functions == set(), "run benchmarks/seldom.py"
 
 
-def test_a_usual_render_reads_no_source(installed):
+def test_a_usual_render_reads_no_source_or_only_boot(installed):
+    def sources_read(sent):
+        result = installed.process(["sh", installed.with_python_flags(installed.launcher, "-v")], sent)
+        assert result.stdout.startswith(b"Opus (")
+        return set(re.findall(r"nazar_statusline/(\S+\.py)\b", result.stderr.decode()))
+
     installed.line(with_quota(20, turn="first"))
-    verbose = installed.write("verbose", installed.launcher.read_text().replace(" -I -S ", " -I -S -v "))
-    said = installed.process(["sh", verbose], with_quota(21, tokens=140_000)).stderr.decode()
-    assert "import 'marshal'" in said
-    assert re.findall(r"nazar_statusline/(\S+\.py)\b", said) == []
+    assert sources_read(with_quota(21, tokens=140_000)) == set()
+    installed.start_file().unlink()
+    assert sources_read(with_quota(22, tokens=150_000)) == {"boot.py"}
 
 
 def test_a_name_means_the_same_in_the_bundle_as_in_its_source(home, copy):

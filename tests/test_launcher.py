@@ -57,7 +57,7 @@ def imported(home, launcher, sent):
     def names(arguments):
         return set(re.findall(r"\| +([\w.]+)$", home.process(arguments, sent).stderr.decode(), re.MULTILINE))
 
-    timed = home.write("timed", launcher.read_text().replace(" -I -S ", " -I -S -X importtime "))
+    timed = home.with_python_flags(launcher, "-X importtime")
     ours, bare = names(["sh", timed]), names([sys.executable, "-I", "-S", "-X", "importtime", "-c", "pass"])
     assert "encodings" in ours
     return {name for name in ours - bare if not name.startswith("nazar_statusline")}
@@ -71,6 +71,10 @@ def test_a_render_imports_only_cheap_modules(home, options):
     assert imported(home, home.launcher, with_quota(96, turn="next", cwd=".")) <= CHEAP_MODULES
     event = {"session_id": "s1", "hook_event_name": "PostToolUse"}
     assert imported(home, Path(f"{home.launcher}-hook"), event) <= CHEAP_MODULES
+
+    home.start_file().unlink()
+    assert "boot" in imported(home, home.launcher, with_quota(97, turn="last", cwd=".")) <= {"boot", *CHEAP_MODULES}
+    assert "boot" in imported(home, Path(f"{home.launcher}-hook"), event) <= {"boot", *CHEAP_MODULES}
 
 
 def test_the_bare_command_renders_without_the_cli(home):

@@ -12,15 +12,9 @@ from support.transcripts import append
 LINE = "Opus (132k/1M, 13%)"
 
 
-def start_of(home):
-    (start,) = home.nazar.glob("cache/start.*.pyc")
-    return start
-
-
 def starts_on_bytecode(home, shell="sh"):
     """With -v, Python says so when it imports `boot`. The line must be right either way."""
-    verbose = home.write("verbose", home.launcher.read_text().replace(" -I -S ", " -I -S -v "))
-    result = home.process([shell, verbose], payload())
+    result = home.process([shell, home.with_python_flags(home.launcher, "-v")], payload())
     assert result.stdout.decode() == LINE + "\n"
     return b"import 'boot'" not in result.stderr
 
@@ -46,7 +40,7 @@ DAMAGE = {
 
 @pytest.mark.parametrize("shell", ["sh", "bash"])
 def test_a_file_that_was_touched_is_not_used_until_it_is_made_again(installed, shell):
-    start = start_of(installed)
+    start = installed.start_file()
     for name, damage in DAMAGE.items():
         assert starts_on_bytecode(installed, shell), name
         damage(start)
@@ -87,7 +81,7 @@ def test_a_python_whose_name_gives_no_version_is_never_started_on_bytecode(home,
 
 
 def test_the_bundle_is_made_although_the_start_file_cannot_be(installed):
-    replaced_by(os.mkdir)(start_of(installed))
+    replaced_by(os.mkdir)(installed.start_file())
     (bundle,) = installed.bundles()
     bundle.unlink()
     assert not starts_on_bytecode(installed)
