@@ -55,11 +55,6 @@ def test_the_suite_stops_before_it_reaches_the_real_home():
         subprocess.run(["true"], env={"HOME": isolation.REAL_HOME})
 
 
-def test_no_two_modules_share_a_name():
-    names = [path.name for path in SOURCES if path.name != "__init__.py"]
-    assert sorted(names) == sorted(set(names))
-
-
 def test_the_plugins_carry_the_packages_version():
     for folder in (CHECKOUT, CHECKOUT / "src/nazar_statusline/plugin"):
         assert json.loads((folder / ".claude-plugin/plugin.json").read_bytes())["version"] == __version__

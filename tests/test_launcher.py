@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 from support import tools
 from support.payloads import payload, with_quota
+from support.transcripts import append
 
 LINE = "Opus (132k/1M, 13%)"
-CHEAP_MODULES = {"_json", "gc", "select"}
+CHEAP_MODULES = {"__future__", "_json", "boot", "gc", "select"}
 
 
 DAMAGE = {
@@ -50,7 +51,6 @@ def test_install_leaves_the_bytecode_compiled(home, copy):
         shutil.rmtree(folder)
     home.run("install", PYTHONDONTWRITEBYTECODE="1")
     assert len(list(copy.rglob("*.pyc"))) == len(list(copy.rglob("*.py")))
-    assert next(iter(home.bundles())).stat().st_size > 10_000
 
 
 def imported(home, launcher, sent):
@@ -71,10 +71,6 @@ def test_a_render_imports_only_cheap_modules(home, options):
     assert imported(home, home.launcher, with_quota(96, turn="next", cwd=".")) <= CHEAP_MODULES
     event = {"session_id": "s1", "hook_event_name": "PostToolUse"}
     assert imported(home, Path(f"{home.launcher}-hook"), event) <= CHEAP_MODULES
-
-    home.start_file().unlink()
-    assert "boot" in imported(home, home.launcher, with_quota(97, turn="last", cwd=".")) <= {"boot", *CHEAP_MODULES}
-    assert "boot" in imported(home, Path(f"{home.launcher}-hook"), event) <= {"boot", *CHEAP_MODULES}
 
 
 def test_the_bare_command_renders_without_the_cli(home):
@@ -107,7 +103,7 @@ def test_install_refuses_a_copy_that_cannot_render_and_says_where_it_fails(home,
     assert not home.settings.exists()
 
 
-def test_two_copies_never_share_a_bundle_and_install_moves_every_launcher(home, copy):
+def test_install_moves_every_launcher_to_its_own_copy(home, copy):
     home.install()
     home.run("hooks", "install")
     home.program = shutil.which("nazar-statusline", path=home.env["PATH"])
@@ -117,4 +113,35 @@ def test_two_copies_never_share_a_bundle_and_install_moves_every_launcher(home, 
     assert "different copies" in home.run("status")
     home.install()
     assert not any(str(copy) in path.read_text() for path in home.launcher.parent.iterdir())
-    assert len(home.bundles()) == 2
+
+
+@pytest.mark.parametrize("module", ["boot.py", "core/values.py", "store/__init__.py"])
+def test_changed_code_runs_at_once(home, copy, module):
+    home.install()
+    append(copy / "nazar_statusline" / module, 'print("new", flush=True)\n')
+    assert home.lines([payload()] * 2) == [f"new\n{LINE}"] * 2
+
+
+def test_a_broken_boot_falls_back_to_the_previous_line(home, copy):
+    home.install(previous="grep -c Opus")
+    append(copy / "nazar_statusline/boot.py", "this is no Python")
+    assert home.line(payload()) == "1"
+
+
+def test_a_render_without_bytecode_draws_and_the_next_reads_no_source(home, copy):
+    home.install()
+    for folder in list(copy.rglob("__pycache__")):
+        shutil.rmtree(folder)
+    assert home.line(payload()) == LINE
+    home.process([tools.program("strace"), "-f", "-e", "openat", "-o", "trace", "sh", "-c", home.command], payload())
+    opened = (home.path / "trace").read_text()
+    assert "status_line.cpython" in opened
+    assert '.py"' not in opened
+
+
+@pytest.mark.parametrize("version", ["3.11", "3.13", "3.15"])
+def test_another_python_behind_the_pinned_link(home, copy, version):
+    home.install()
+    (copy / "python").unlink()
+    (copy / "python").symlink_to(f"{tools.from_variable('TESTS_PYTHONS')}/{version}/bin/python")
+    assert home.lines([payload()] * 2) == [LINE] * 2

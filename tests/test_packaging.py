@@ -27,9 +27,7 @@ def sources(tmp_path_factory):
 
 def main_job(home):
     home.command = home.read(home.settings)["statusLine"]["command"]
-    bundles = home.bundles()
     assert home.lines([payload(128_600, "a"), payload()])[1] == LINE
-    assert home.bundles() == bundles != {}  # one that failed would have been replaced, with the same lines
     assert not home.error_log.exists()
 
 

@@ -11,7 +11,7 @@ from support.home import CHECKOUT
 from support.payloads import DAY, HOUR, payload, window
 from support.transcripts import append, prompt, response, write_transcript
 
-RELEASES = ["5ed65b4", "068ef4e", "ab2921e"]
+RELEASES = ["5ed65b4", "667754b"]
 ORIGINAL = b'{\r\n\t"model": "opus",\r\n\t"statusLine": {"type": "command", "command": "echo mine", "padding": 0}\r\n}'
 OPTIONS = 'show = "above"\nrows = [["context", "delta", "compactions", "5h:plain"]]\n[guard]\ncontext = [10, 20]\n'
 QUOTA = {"five_hour": window(22, 4 * HOUR), "seven_day": window(41, DAY)}
@@ -117,6 +117,7 @@ def test_an_upgrade_in_place_keeps_everything(home, release):
     assert not home.error_log.exists()
 
     home.install()
+    assert not [*home.nazar.glob("cache/modules.*"), *home.nazar.glob("cache/start.*")]
     assert home.line(turn(5, 81_000), CLAUDE_PID="7") == "(81k/400k, 20%) ▲+1k ⟲1 | 5h 22%\nmine"
     home.run("uninstall")
     assert home.settings.read_bytes() == ORIGINAL
@@ -142,7 +143,7 @@ def test_an_upgrade_keeps_the_index_the_cursors_and_the_plugins_launcher(home, r
     upgrade(home, python)
     assert_kept(before, answers())
     append(transcript, response("a", 1000, 7), response("c", 2000, 3))
-    for _ in range(3):  # from the sources, then while the bundle is made, then from the bundle
+    for _ in range(2):
         assert home.line(turn(2, 2000) | {"transcript_path": str(transcript)}) == "10 out | today $2.00"
     assert sum(day["outputTokens"] for day in home.json("usage")) == 30
     assert not home.error_log.exists()

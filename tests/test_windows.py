@@ -40,12 +40,10 @@ def test_install_render_and_uninstall_to_the_same_bytes(home):
     home.write(home.settings, ORIGINAL)
     assert "größe" in home.install("--show", "own")
     assert home.command.lower() == f"{home.python} -I -S {spelled(home.launcher)}".lower()
-    bundles = home.bundles()
     home.line(payload(130_000, "a"))
     sent = encoded(payload(note="\x1a")).replace(b"}\n", b"\r\n}")
     assert home.render(sent).stdout == f"{LINE} ▲+2k ▁█\n".encode()
     assert sent in (home.captures / "s1.json").read_bytes()
-    assert home.bundles() == bundles != {}
     assert json.loads(home.run("session", "s1", "--json"))["turnDelta"] == 2000
     home.run("hooks", "install")
     home.run("uninstall")

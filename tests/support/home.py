@@ -124,13 +124,6 @@ class Home:
     def backups(self):
         return sorted(self.settings.parent.glob("settings.json.nazar-bak-*"))
 
-    def bundles(self):
-        return {path: path.stat().st_mtime_ns for path in self.nazar.glob("cache/modules.*")}
-
-    def start_file(self):
-        (start,) = self.nazar.glob("cache/start.*.pyc")
-        return start
-
     def with_python_flags(self, launcher, flags):
         return self.write("with-flags", launcher.read_text().replace(" -I -S ", f" -I -S {flags} "))
 

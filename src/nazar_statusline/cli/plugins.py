@@ -33,7 +33,7 @@ def install(dry_run: bool, config_dir: str | None) -> None:
     home, folder = Home(), profile.config_dir(config_dir)
     if not dry_run:
         plugin_folder.write(home)
-        compile_bytecode(home)
+        compile_bytecode()
     if _carry_out(plugin_commands.to_install(home, folder), folder, dry_run):
         click.echo(f"The plugin is installed in {folder}. It works from the next start of Claude Code.")
         click.echo("For quota alerts: nazar-statusline config set alerts true")

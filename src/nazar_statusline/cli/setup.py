@@ -21,6 +21,7 @@ from nazar_statusline.options import ccstatusline
 from nazar_statusline.options.load import load
 from nazar_statusline.options.model import SHOW_MODES
 from nazar_statusline.store.home import Home
+from nazar_statusline.store.sweep import remove_linked_bytecode
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -40,7 +41,8 @@ def install(
     arguments = InstallArguments(force, refresh_interval, {key: value for key, value in options.items() if value})
     _run(lambda home: plan_install(home, folder, arguments), dry_run, rehearse)
     if not dry_run:
-        compile_bytecode(Home())
+        compile_bytecode()
+        remove_linked_bytecode(Home())
         _welcome(Home(), folder)
 
 

@@ -12,8 +12,6 @@ from pathlib import Path
 from typing import Self
 
 import nazar_statusline
-from nazar_statusline import boot
-from nazar_statusline.bundle import start
 from nazar_statusline.client import quoting, shells
 from nazar_statusline.install import command_text, recognition
 from nazar_statusline.render.previous import LOOP_MARKER
@@ -31,9 +29,19 @@ _SHORT_LIVED = {"build", "cache", ".cache", "caches", ".tox", ".nox", "__pycache
 # It is both run and sourced, so it knows its own path and never returns.
 _POSIX = """\
 if [ "$1" != --fall-back ] && [ -x {python} ] && [ -f {boot} ]; then
-{starts}
+  exec {python} -I -S -c {start} {arguments}
 fi
 """
+# What that launcher has Python run. The arguments are its own path, the package's folder, and those of `boot.main`.
+_START = """\
+import sys
+sys.path.insert(0, sys.argv[2])
+try:
+    from boot import main
+    main(*sys.argv[3:])
+except Exception:
+    import os
+    os.execv("/bin/sh", ["/bin/sh", sys.argv[1], "--fall-back"])"""
 _WINDOWS = """\
 sys.path.insert(0, {package!a})
 try:
@@ -151,10 +159,9 @@ def silent(home: Home, path: Path, job: str) -> bytes:
     return _script(_start(home, path, job) + ("" if WINDOWS else "exit 0\n"))
 
 
-def compile_bytecode(home: Home) -> None:
+def compile_bytecode() -> None:
     """Now, so that no render has to: some package installers leave it undone."""
     compileall.compile_dir(Pins.running().package, quiet=2)
-    boot.prepare(home.root)
 
 
 def _script(body: str) -> bytes:
@@ -166,16 +173,12 @@ def _start(home: Home, path: Path, job: str, *further: str) -> str:
     pins, arguments = Pins.running(), [job, home.root, *further]
     if WINDOWS:
         return _WINDOWS.format(package=pins.package, arguments=arguments)
-    python, entry = shlex.quote(pins.python), shlex.quote(str(pins.boot))
-    # Python starts sooner when told what it would find out anyway. But without /proc, that mode is how a hand-over
-    # knows of the C locale.
-    is_utf8 = sys.platform == "linux" and sys.getfilesystemencoding() == "utf-8"
-    flags, words = "-I -S -X utf8" if is_utf8 else "-I -S", shlex.join([str(path), pins.package, *arguments])
-    starts = [f"  exec {python} {flags} -c {shlex.quote(start.IMPORTING_BOOT)} {words}"]
-    compiled = boot.start_path(home.root)
-    if is_usable := start.shell_test(compiled):
-        starts.insert(0, f"  {is_usable} &&\n    exec {python} {flags} {shlex.quote(compiled)} {words}")
-    return _POSIX.format(python=python, boot=entry, starts="\n".join(starts))
+    return _POSIX.format(
+        python=shlex.quote(pins.python),
+        boot=shlex.quote(str(pins.boot)),
+        start=shlex.quote(_START),
+        arguments=shlex.join([str(path), pins.package, *arguments]),
+    )
 
 
 def _fallback(commands: list[str | None], hint: str) -> str:

@@ -7,7 +7,6 @@ import tempfile
 import time
 from pathlib import Path
 
-from nazar_statusline import boot
 from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.install import launcher
 from nazar_statusline.install.launcher import Launcher, Pins
@@ -27,7 +26,6 @@ def rehearse() -> None:
         files.write(trial.path.as_posix(), launcher.for_status_line(home, trial.path, Path(home.first_record), []))
         environment = {name: value for name, value in os.environ.items() if not name.startswith(_OUR_VARIABLES)}
         try:
-            boot.prepare(home.root)
             result = subprocess.run(
                 trial.arguments(),
                 input=json.dumps(payload).encode(),
@@ -36,7 +34,7 @@ def rehearse() -> None:
                 timeout=_TIMEOUT_SECONDS,
             )
             drawn, said = result.stdout, result.stderr
-        except (OSError, SyntaxError, subprocess.TimeoutExpired) as error:
+        except (OSError, subprocess.TimeoutExpired) as error:
             drawn, said = b"", str(error).encode()
         logged = files.read(home.error_log)
         is_captured = files.read_object(f"{home.captures}/{payload['session_id']}.json") is not None

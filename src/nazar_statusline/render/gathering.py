@@ -22,11 +22,8 @@ if TYPE_CHECKING:
 def gather(recorder: Recorder, layout: Layout, payload: bytes, may_start_processes: bool) -> Facts:
     facts = Facts()
     facts.branch = recorder.inputs.branch
-    # A new need is named here too. The default line has none of these, and so never loads the functions below.
-    if layout.needs & {"status", "path", "account"}:
-        _look_around(facts, recorder, layout.needs)
-    if layout.needs & {"tokens", "todo", "today"}:
-        _read_on(facts, recorder, layout.needs)
+    _look_around(facts, recorder, layout.needs)
+    _read_on(facts, recorder, layout.needs)
     if layout.needs & {"status", "changes", "command"}:
         facts.answers = _answers(recorder, layout, payload, may_start_processes)
     return facts

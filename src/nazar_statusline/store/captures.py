@@ -35,9 +35,7 @@ def write(folder: str, session_id: str | None, payload: bytes, now: float) -> No
         "sessionId": session_id,
     }
     document = codec.encode(envelope)[:-1] + b',"payload":' + codec.trim(payload) + b"}\n"
-    path = f"{folder}/{session_file(session_id)}"
-    files.hold_until_exit(path)
-    files.write(path, document)
+    files.write(f"{folder}/{session_file(session_id)}", document)
 
 
 def read(path: str) -> Capture | None:

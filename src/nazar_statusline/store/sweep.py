@@ -23,6 +23,7 @@ def sweep(home: Home, history_days: int, options_are_sound: bool, now: float) ->
         for name in files.names(folder):
             if name.endswith(files.TEMPORARY_SUFFIX) and _is_stray(folder, name, now):
                 files.remove(f"{folder}/{name}")
+    remove_linked_bytecode(home)
     trusted, doubted_since = trusted_time(home, now)
     files.write_versioned(home.last_sweep, {"trusted": trusted, "doubted_since": doubted_since})
     if not options_are_sound or doubted_since:
@@ -37,6 +38,13 @@ def sweep(home: Home, history_days: int, options_are_sound: bool, now: float) ->
         for name in files.names(home.history):
             if name.endswith(turn_log.SUFFIX) and name < oldest:
                 files.remove(f"{home.history}/{name}")
+
+
+def remove_linked_bytecode(home: Home) -> None:
+    """Version 0.2.2 kept its code in the cache. Its launchers work without these files too."""
+    for name in files.names(home.cache):
+        if name.startswith(("modules.", "start.")):
+            files.remove(f"{home.cache}/{name}")
 
 
 def trusted_time(home: Home, now: float) -> tuple[float, float | None]:

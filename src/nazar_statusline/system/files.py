@@ -122,20 +122,9 @@ def write_all(descriptor: int, data: bytes) -> None:
         rest = rest[os.write(descriptor, rest) :]
 
 
-def _reserve(descriptor: int, length: int) -> None:
-    """Unless a file has its blocks already, ext4 stops to write it out when it is renamed over another."""
-    if sys.platform == "linux":
-        try:
-            os.posix_fallocate(descriptor, 0, length)
-        except OSError:
-            pass  # not every file system can, and a full disk shows in the write
-
-
 def _put(path: str, flags: int, data: bytes) -> None:
     descriptor = _create(path, flags)
     try:
-        if flags == os.O_TRUNC:
-            _reserve(descriptor, len(data))
         write_all(descriptor, data)
     finally:
         os.close(descriptor)
@@ -163,15 +152,6 @@ def write(path: str, data: bytes) -> None:
     except OSError:
         remove(temporary)
         raise
-
-
-def hold_until_exit(path: str) -> None:
-    """For a file that is about to be replaced. Freeing it can wait for the disk, which costs least once we are done."""
-    if sys.platform == "linux":
-        try:
-            os.open(path, os.O_PATH)
-        except OSError:
-            pass
 
 
 def write_versioned(path: str, document: dict[str, object]) -> None:

@@ -1,1 +1,0 @@
-"""Makes the render path's bytecode, which `boot` stores and loads. `docs/architecture.md` explains the whole."""
