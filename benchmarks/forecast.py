@@ -17,7 +17,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "src"))
 
 from nazar_statusline.core.figures import Figures
 from nazar_statusline.options.model import Options
-from nazar_statusline.render.sample import Replay
+from nazar_statusline.sessions.sample import Replay
 
 _WINDOW = 1_000_000  # wide enough for any session; the reserve puts the compaction point where the file says
 

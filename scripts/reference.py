@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from nazar_statusline.config import spec
 from nazar_statusline.line import registry
-from nazar_statusline.options import spec
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 

@@ -97,9 +97,9 @@ def test_a_private_json_interface_that_has_changed_only_slows_a_render(home, rou
 
 
 def test_install_refuses_a_copy_that_cannot_render_and_says_where_it_fails(home, copy):
-    with (copy / "nazar_statusline/render/gathering.py").open("a") as source:
+    with (copy / "nazar_statusline/sessions/gathering.py").open("a") as source:
         source.write("\nraise KeyError('broken')\n")
-    assert re.search(r"trial render .* KeyError at render/gathering.py:\d+: 'broken'", home.run("install", code=1))
+    assert re.search(r"trial render .* KeyError at sessions/gathering.py:\d+: 'broken'", home.run("install", code=1))
     assert not home.settings.exists()
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support.payloads import boundary, payload
 
 from nazar_statusline.options.model import Options
-from nazar_statusline.render.sample import Replay
+from nazar_statusline.sessions.sample import Replay
 
 
 def turns(*counts, window=400_000, **fields):

@@ -56,7 +56,7 @@ def test_the_readmes_command_then_an_upgrade_in_place(home):
     assert "warning" not in succeed(home, sys._base_executable, clone / "install.py")
     main_job(home)
 
-    for name, old, new in [("__init__.py", __version__, "99.0"), ("line/themes.py", "▲", "↑")]:
+    for name, old, new in [("__init__.py", __version__, "99.0"), ("line/paint/themes.py", "▲", "↑")]:
         source = clone / "src/nazar_statusline" / name
         source.write_text(source.read_text().replace(old, new))
     succeed(home, home.nazar / "venv/bin/pip", "install", "--upgrade", clone)

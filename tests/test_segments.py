@@ -12,9 +12,9 @@ from support.payloads import DAY, HOUR, payload, window
 from wcwidth import wcswidth
 
 from nazar_statusline.line import registry
-from nazar_statusline.line.themes import GLYPHS, THEMES
+from nazar_statusline.line.paint.themes import GLYPHS, THEMES
 from nazar_statusline.options.model import Options
-from nazar_statusline.render import sample
+from nazar_statusline.sessions import sample
 
 ESCAPES = re.compile(r"\x1b\[[0-9;]*m|\x1b\]8;;[^\a]*\a")
 SOON = int(time.time()) + 3 * HOUR

@@ -16,11 +16,12 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from support.payloads import DAY, payload
 from support.transcripts import append, line
 
-from nazar_statusline.core.reading import Reading
+from nazar_statusline.core.payload import Reading
 from nazar_statusline.core.step import Inputs
-from nazar_statusline.history import database, log_import
+from nazar_statusline.history import database
+from nazar_statusline.history.ingest import logs
 from nazar_statusline.options.model import Options
-from nazar_statusline.render.recording import Recorder
+from nazar_statusline.sessions.recording import Recorder
 from nazar_statusline.store.home import Home
 from nazar_statusline.store.state import Journal, QuotaJournal, SessionJournal
 
@@ -216,7 +217,7 @@ class TrueSessions(RuleBasedStateMachine):
 
     def the_history_agrees(self):
         index = database.in_memory()
-        log_import.update(index, self.home, lambda size: None)
+        logs.update(index, self.home, lambda size: None)
         queries = (
             "SELECT count(DISTINCT turn) FROM logged_turns WHERE session = ? AND tokens",
             "SELECT count(*) FROM logged_compactions WHERE session = ?",

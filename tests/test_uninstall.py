@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from support.home import Home
 from support.payloads import payload
 
-from nazar_statusline.cli import cli, setup
+from nazar_statusline.cli import cli, install
 
 FAULTS = Path(__file__).parent / "support/faults.py"
 PREVIOUS = {"type": "command", "command": "echo mine", "padding": 2}
@@ -54,8 +54,8 @@ ROUND_TRIPS = [
 
 def test_install_then_uninstall_gives_the_same_bytes(tmp_path, monkeypatch):
     # In this process, as hundreds of cases through the command would take minutes.
-    monkeypatch.setattr(setup, "rehearse", lambda: None)
-    monkeypatch.setattr(setup, "compile_bytecode", lambda home: None)
+    monkeypatch.setattr(install, "rehearse", lambda: None)
+    monkeypatch.setattr(install, "compile_bytecode", lambda: None)
     counter = itertools.count()
 
     @settings(max_examples=200)

@@ -8,11 +8,11 @@ def main() -> None:
     arguments = sys.argv[1:]
     piped = not os.isatty(0) and "_NAZAR_STATUSLINE_COMPLETE" not in os.environ
     if piped and not arguments:
-        from nazar_statusline.render import status_line
+        from nazar_statusline.entry import status_line
 
         status_line.run()
     elif piped and arguments == ["hook"]:
-        from nazar_statusline.render import guard_hook
+        from nazar_statusline.entry import guard_hook
 
         guard_hook.run()
     else:

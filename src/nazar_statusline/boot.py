@@ -32,15 +32,15 @@ def main(job: str, home: str, record_path: str = "", previous: str | None = None
     sys.path.append(_PARENT)
     sys.meta_path.insert(0, _BytecodeFinder())
     if job == "hook":
-        from nazar_statusline.render import guard_hook
+        from nazar_statusline.entry import guard_hook
 
         guard_hook.run(home)
     elif job == "plugin":
-        from nazar_statusline.render import plugin_call
+        from nazar_statusline.entry import plugin_call
 
         plugin_call.run(home)
     else:
-        from nazar_statusline.render import status_line
+        from nazar_statusline.entry import status_line
 
         status_line.run(home, record_path, previous)
 

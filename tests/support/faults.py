@@ -9,7 +9,10 @@ import os
 import sys
 from pathlib import Path
 
-from nazar_statusline.cli import cli, setup  # noqa: F401  (imported first, so that bytecode writes are not counted)
+from nazar_statusline.cli import (
+    cli,
+    install,  # noqa: F401  (imported first, so that bytecode writes are not counted)
+)
 
 how, remaining = sys.argv[1], int(sys.argv[2])
 _WRITES = {"os.rename", "os.link", "os.remove", "os.mkdir", "os.chmod", "os.chown"}

@@ -8,11 +8,11 @@ from typing import Any
 
 from nazar_statusline.api.naming import json_members
 from nazar_statusline.api.sessions import ConfigDir, path_of
-from nazar_statusline.api.snapshots import Ambiguous, Snapshots
 from nazar_statusline.client import profile, projects, transcript
 from nazar_statusline.core.attribution import START, Attribution, Item
 from nazar_statusline.core.contents import Contents
 from nazar_statusline.core.values import string, text, whole
+from nazar_statusline.sessions.snapshots import Ambiguous, Snapshots
 from nazar_statusline.store.home import Home
 from nazar_statusline.store.state import SessionJournal
 from nazar_statusline.system import codec, files
@@ -90,18 +90,18 @@ def find_transcript(wanted: str | None, config_dir: str | None) -> str | None:
     if is_by_prefix and len(started) > 1:
         raise Ambiguous(wanted or "", [text(session_id) or "" for session_id in started])
     if snapshot:
-        path = snapshot.figures.reading.transcript_path
+        path = snapshot.figures.payload.transcript_path
         return path if path and files.regular_size(path) is not None else known.get(snapshot.session_id or "")
     return known[started[0]] if started else None
 
 
 def _latest_of_this_folder(snapshots: Snapshots, config_dirs: list[str]) -> str | None:
     """Or of the nearest folder above it that has one, short of the home."""
-    readings = [snapshot.figures.reading for snapshot in snapshots.latest(100)]
+    readings = [snapshot.figures.payload for snapshot in snapshots.latest(100)]
     here = Path.cwd()
     for folder in (here, *(parent for parent in here.parents if not Path.home().is_relative_to(parent))):
         paths = [path for config_dir in config_dirs for path in projects.session_transcripts(config_dir, str(folder))]
-        paths += [reading.transcript_path or "" for reading in readings if Path(reading.project_dir or "") == folder]
+        paths += [payload.transcript_path or "" for payload in readings if Path(payload.project_dir or "") == folder]
         if paths := list(filter(files.regular_size, paths)):
             return max(paths, key=lambda path: files.modified_at(path) or 0)
     return None

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, is_dataclass
 from types import MappingProxyType
 from typing import Any
 
-from nazar_statusline.api.accounts import account_quota
 from nazar_statusline.api.naming import json_members
 from nazar_statusline.api.sessions import ConfigDir, path_of
 from nazar_statusline.core import quota
 from nazar_statusline.core.formats import MINUTE
 from nazar_statusline.core.quota import QuotaWindow
+from nazar_statusline.sessions.accounts import account_quota
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import timestamps
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from nazar_statusline.api.naming import json_members
-from nazar_statusline.api.snapshots import Ambiguous, Snapshot, Snapshots
+from nazar_statusline.sessions.snapshots import Ambiguous, Snapshot, Snapshots
 
 ConfigDir = str | os.PathLike[str] | None
 
@@ -44,12 +44,12 @@ class Session:
 
 
 def session_of(snapshot: Snapshot) -> Session:
-    figures, reading = snapshot.figures, snapshot.figures.reading
+    figures, payload = snapshot.figures, snapshot.figures.payload
     return Session(
         session_id=snapshot.session_id,
         model=figures.model,
         tokens=figures.tokens,
-        window_size=reading.size,
+        window_size=payload.size,
         effective_window=figures.window,
         context_pct=None if figures.percent is None else round(figures.percent, 6),
         turn_delta=figures.delta,
@@ -63,10 +63,10 @@ def session_of(snapshot: Snapshot) -> Session:
         status=snapshot.activity.status,
         waiting_for=snapshot.activity.waiting_for,
         name=snapshot.name,
-        project=reading.project,
+        project=payload.project,
         branch=snapshot.branch,
         account=snapshot.account_name,
-        payload=reading.payload,
+        payload=payload.raw,
     )
 
 

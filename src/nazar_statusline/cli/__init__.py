@@ -12,15 +12,15 @@ from nazar_statusline.core.refusal import Refusal
 
 # A command's module is imported only when it runs, so that a script's `check` does not wait for the dashboard.
 _MODULES = {
-    "setup": ("install", "uninstall", "hooks", "hook"),
-    "plugins": ("plugin",),
-    "checkups": ("status", "doctor"),
-    "appearance": ("preview", "segments", "customize"),
-    "configuration": ("config",),
-    "readings": ("session", "sessions", "explain", "limits"),
-    "gates": ("check", "wait"),
-    "watching": ("watch",),
-    "past": ("usage", "report", "history"),
+    "install": ("install", "uninstall", "hooks", "hook"),
+    "plugin": ("plugin",),
+    "doctor": ("status", "doctor"),
+    "preview": ("preview", "segments", "customize"),
+    "config": ("config",),
+    "session": ("session", "sessions", "explain", "limits"),
+    "check": ("check", "wait"),
+    "watch": ("watch",),
+    "usage": ("usage", "report", "history"),
 }
 _INTERRUPTED = 130
 

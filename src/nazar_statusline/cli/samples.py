@@ -14,9 +14,9 @@ from nazar_statusline.install import recognition
 from nazar_statusline.install.chain import Slot
 from nazar_statusline.install.settings_file import Settings
 from nazar_statusline.options.model import Options
-from nazar_statusline.render import sample
-from nazar_statusline.render.previous import command_in
+from nazar_statusline.sessions import sample
 from nazar_statusline.store.home import Home
+from nazar_statusline.store.previous import command_in
 
 
 def echo_line(options: Options, figures: Figures | None = None, width: int | None = None) -> None:

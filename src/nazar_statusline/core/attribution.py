@@ -6,8 +6,8 @@ transcript counts the tokens of a single result, so each share is an estimate.
 
 from __future__ import annotations
 
+from nazar_statusline.core.context.turns import trigger_of
 from nazar_statusline.core.responses import context_of, is_boundary, model_of
-from nazar_statusline.core.turns import trigger_of
 from nazar_statusline.core.values import at, last_part, string, text, whole
 
 TYPE_CHECKING = False

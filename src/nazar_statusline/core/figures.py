@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from nazar_statusline.core import logins, quota
-from nazar_statusline.core.bands import band
-from nazar_statusline.core.turns import COMPACTED, HELD
-from nazar_statusline.core.window import agrees, client_percent
+from nazar_statusline.core import quota
+from nazar_statusline.core.context.bands import band
+from nazar_statusline.core.context.turns import COMPACTED, HELD
+from nazar_statusline.core.context.window import agrees, client_percent
+from nazar_statusline.core.quota import logins
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Protocol
 
-    from nazar_statusline.core.logins import Login
+    from nazar_statusline.core.payload import Payload
     from nazar_statusline.core.process import Process
-    from nazar_statusline.core.reading import Reading
+    from nazar_statusline.core.quota.logins import Login
     from nazar_statusline.core.session import SessionState
 
     class Rules(Protocol):
@@ -39,23 +40,23 @@ class Figures:
     tokens_left: int | None = None
 
     def __init__(
-        self, reading: Reading, state: SessionState, process: Process, known: list[Login], rules: Rules, now: float
+        self, payload: Payload, state: SessionState, process: Process, known: list[Login], rules: Rules, now: float
     ) -> None:
-        self.reading = reading
+        self.payload = payload
         self.rules = rules
         self.now = now
         self.process = process
         self.turns = turns = process.turns
         self.compactions = state.compactions
         self.model = process.model
-        self.cost = reading.cost if process.cost is None else process.cost
+        self.cost = payload.cost if process.cost is None else process.cost
         own = quota.reported(process.quota)
         login = logins.login_of(known, own, now) if own or process.is_migrated else None
         self.quota = quota.current(login or [], now)
-        self.window = window_of(process, rules) or reading.size
+        self.window = window_of(process, rules) or payload.size
         self.held = turns.gap == HELD and bool(turns.points)
         if turns.tokens is None:
-            self.percent = reading.percent
+            self.percent = payload.percent
         elif turns.gap != COMPACTED:
             self._fill(turns.tokens)
 
@@ -80,21 +81,21 @@ class Figures:
 
     @property
     def turns_left(self) -> int | None:
-        from nazar_statusline.core import forecast  # a plain hand-over never needs it
+        from nazar_statusline.core.context import forecast  # a plain hand-over never needs it
 
         room = self.tokens_left
         return None if room is None else forecast.turns_left(room, forecast.recent_growths(self.turns.points))
 
     @property
     def compaction_chance(self) -> float | None:
-        from nazar_statusline.core import forecast
+        from nazar_statusline.core.context import forecast
 
         room = self.tokens_left
         return None if room is None else forecast.compaction_chance(room, forecast.recent_growths(self.turns.points))
 
     @property
     def is_compaction_near(self) -> bool:
-        from nazar_statusline.core import forecast
+        from nazar_statusline.core.context import forecast
 
         return self.tokens_left is not None and forecast.is_near(self.tokens_left, self.compaction_chance or 0)
 

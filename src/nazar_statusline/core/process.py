@@ -5,7 +5,9 @@ A process's totals only rise, so they put its payloads in order without a clock.
 
 from __future__ import annotations
 
-from nazar_statusline.core.policy import CompactionPolicy, StatedWindow
+from nazar_statusline.core.context.policy import CompactionPolicy, StatedWindow
+from nazar_statusline.core.context.turns import Turns
+from nazar_statusline.core.context.window import WindowBounds
 from nazar_statusline.core.stored import (
     Stored,
     is_flag,
@@ -16,13 +18,11 @@ from nazar_statusline.core.stored import (
     maybe_whole,
     strings,
 )
-from nazar_statusline.core.turns import Turns
 from nazar_statusline.core.values import digest
-from nazar_statusline.core.window import WindowBounds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from nazar_statusline.core.reading import Reading
+    from nazar_statusline.core.payload import Payload
 
 _PROMPTS_REMEMBERED = _FRAMES_REMEMBERED = 8
 
@@ -77,74 +77,74 @@ class Process(Stored):
         self.policy = CompactionPolicy()
         self.stated = StatedWindow()
 
-    def is_ahead_of(self, reading: Reading) -> bool:
-        if self.timer is not None and reading.timer is not None:
-            return self.timer > reading.timer
-        return self.cost is not None and reading.cost is not None and self.cost > reading.cost
+    def is_ahead_of(self, payload: Payload) -> bool:
+        if self.timer is not None and payload.timer is not None:
+            return self.timer > payload.timer
+        return self.cost is not None and payload.cost is not None and self.cost > payload.cost
 
-    def is_behind(self, reading: Reading) -> bool:
-        return self.timer is not None and reading.timer is not None and self.timer < reading.timer
+    def is_behind(self, payload: Payload) -> bool:
+        return self.timer is not None and payload.timer is not None and self.timer < payload.timer
 
-    def has_moved_past(self, reading: Reading) -> bool:
+    def has_moved_past(self, payload: Payload) -> bool:
         """Whether this payload of its own is older than one that was already taken."""
-        if self.is_ahead_of(reading):
+        if self.is_ahead_of(payload):
             return True
-        if self.is_behind(reading):
+        if self.is_behind(payload):
             return False
-        if reading.prompt in self.prompts[:-1]:
+        if payload.prompt in self.prompts[:-1]:
             return True
-        if reading.timer is None:
+        if payload.timer is None:
             return False
-        is_earlier = self.uptime is not None and reading.uptime is not None and reading.uptime < self.uptime
-        is_new_prompt = reading.prompt is not None and reading.prompt not in self.prompts
-        return is_earlier or (not is_new_prompt and frame_of(reading) in self.frames[:-1])
+        is_earlier = self.uptime is not None and payload.uptime is not None and payload.uptime < self.uptime
+        is_new_prompt = payload.prompt is not None and payload.prompt not in self.prompts
+        return is_earlier or (not is_new_prompt and frame_of(payload) in self.frames[:-1])
 
-    def remember(self, reading: Reading) -> None:
+    def remember(self, payload: Payload) -> None:
         """Note what orders later payloads. A redraw notes nothing, so that it writes nothing."""
-        frame, is_new_prompt = frame_of(reading), reading.prompt not in self.prompts[-1:]
-        if reading.prompt and is_new_prompt:
-            self.prompts = [*self.prompts, reading.prompt][-_PROMPTS_REMEMBERED:]
-        if reading.timer is None:
+        frame, is_new_prompt = frame_of(payload), payload.prompt not in self.prompts[-1:]
+        if payload.prompt and is_new_prompt:
+            self.prompts = [*self.prompts, payload.prompt][-_PROMPTS_REMEMBERED:]
+        if payload.timer is None:
             return
-        if reading.timer != self.timer:
-            self.frames, self.timer, self.uptime = [], reading.timer, reading.uptime
-        if reading.tokens is not None and frame not in self.frames[-1:]:
+        if payload.timer != self.timer:
+            self.frames, self.timer, self.uptime = [], payload.timer, payload.uptime
+        if payload.tokens is not None and frame not in self.frames[-1:]:
             earlier = [other for other in self.frames if other != frame]
-            self.frames, self.uptime = [*earlier, frame][-_FRAMES_REMEMBERED:], reading.uptime
+            self.frames, self.uptime = [*earlier, frame][-_FRAMES_REMEMBERED:], payload.uptime
 
 
-def frame_of(reading: Reading) -> str:
-    quota = [(window.percent, window.resets_at) for window in reading.quota]
-    return digest(repr((reading.timer, reading.tokens, quota)))
+def frame_of(payload: Payload) -> str:
+    quota = [(window.percent, window.resets_at) for window in payload.quota]
+    return digest(repr((payload.timer, payload.tokens, quota)))
 
 
-def sender_of(reading: Reading, pid: str | None, processes: list[Process]) -> Process | None:
+def sender_of(payload: Payload, pid: str | None, processes: list[Process]) -> Process | None:
     """The known process that sent this payload, or None if a new one did. The most recent come first.
 
     `CLAUDE_PID` narrows the choice but does not settle it: a container gives every client the same id.
     """
     own = [process for process in processes if process.pid == pid] if pid else processes
     candidates = own or [process for process in processes if process.pid is None]
-    if reading.prompt is None and reading.timer is not None and any(process.prompts for process in processes):
-        return _opener(reading, candidates)
+    if payload.prompt is None and payload.timer is not None and any(process.prompts for process in processes):
+        return _opener(payload, candidates)
     for process in candidates:
-        if reading.prompt in process.prompts:
+        if payload.prompt in process.prompts:
             return process
-    reachable = [process for process in candidates if not process.is_ahead_of(reading)]
+    reachable = [process for process in candidates if not process.is_ahead_of(payload)]
     if reachable:
         return max(reachable, key=lambda process: (process.timer or 0, process.cost or 0))
-    return own[0] if pid and own and reading.prompt else None
+    return own[0] if pid and own and payload.prompt else None
 
 
-def _opener(reading: Reading, candidates: list[Process]) -> Process | None:
+def _opener(payload: Payload, candidates: list[Process]) -> Process | None:
     """Where a client names its prompts, a payload without one is the first of a process."""
-    frame = frame_of(reading)
+    frame = frame_of(payload)
     for process in candidates:
         if process.opening == frame:
             return process
     for process in candidates:
-        is_unchanged = not process.prompts and process.timer == reading.timer
-        is_empty_start = not reading.timer and reading.tokens is None and process.is_ahead_of(reading)
+        is_unchanged = not process.prompts and process.timer == payload.timer
+        is_empty_start = not payload.timer and payload.tokens is None and process.is_ahead_of(payload)
         if is_unchanged or is_empty_start:
             return process
     return None

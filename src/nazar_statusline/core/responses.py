@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from nazar_statusline.core.reading import input_tokens
-from nazar_statusline.core.turns import trigger_of
+from nazar_statusline.core.context.turns import trigger_of
+from nazar_statusline.core.payload import input_tokens
 from nazar_statusline.core.values import at, text, whole
 
 TYPE_CHECKING = False

@@ -6,19 +6,19 @@ it twice with the same payload is the same as taking it once.
 
 from __future__ import annotations
 
-from nazar_statusline.core import logins
+from nazar_statusline.core.context.policy import StatedWindow
+from nazar_statusline.core.context.turns import COMPACTED, INFERRED
 from nazar_statusline.core.figures import Figures, compaction_point
-from nazar_statusline.core.policy import StatedWindow
 from nazar_statusline.core.process import Process, frame_of, sender_of
+from nazar_statusline.core.quota import logins
 from nazar_statusline.core.session import MOST_PROCESSES
-from nazar_statusline.core.turns import COMPACTED, INFERRED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from nazar_statusline.core.context.policy import CompactionPolicy
     from nazar_statusline.core.figures import Rules
-    from nazar_statusline.core.logins import Login
-    from nazar_statusline.core.policy import CompactionPolicy
-    from nazar_statusline.core.reading import Reading
+    from nazar_statusline.core.payload import Payload
+    from nazar_statusline.core.quota.logins import Login
     from nazar_statusline.core.responses import Boundary
     from nazar_statusline.core.session import SessionState
 
@@ -39,8 +39,8 @@ class Inputs:
     boundaries: list[Boundary] | None = None  # None if the transcript was not searched
     heaviest_result: tuple[str, int] | None = None
 
-    def __init__(self, reading: Reading, rules: Rules, now: float) -> None:
-        self.reading = reading
+    def __init__(self, payload: Payload, rules: Rules, now: float) -> None:
+        self.payload = payload
         self.rules = rules
         self.now = now
 
@@ -66,28 +66,28 @@ class Outcome:
         shows_latest = of_latest_process or self.process.is_doubtful
         process = self.state.processes[0] if shows_latest else self.process
         inputs = self.inputs
-        return Figures(inputs.reading, self.state, process, self.logins, inputs.rules, inputs.now)
+        return Figures(inputs.payload, self.state, process, self.logins, inputs.rules, inputs.now)
 
 
-def may_have_compacted(state: SessionState, sender: Process | None, reading: Reading) -> bool:
+def may_have_compacted(state: SessionState, sender: Process | None, payload: Payload) -> bool:
     """Whether this payload is worth a search of the transcript. While a context grows, none is."""
     if sender is None or sender.turns.tokens is None:
         return False
-    if sender.turns.unexplained_drop or reading.tokens is None or reading.tokens < sender.turns.tokens:
+    if sender.turns.unexplained_drop or payload.tokens is None or payload.tokens < sender.turns.tokens:
         return True
     # An idle terminal must not take the compaction of another for its own.
-    is_idle_beside_another = len(state.processes) > 1 and not sender.is_behind(reading)
-    return reading.tokens == sender.turns.tokens and not is_idle_beside_another
+    is_idle_beside_another = len(state.processes) > 1 and not sender.is_behind(payload)
+    return payload.tokens == sender.turns.tokens and not is_idle_beside_another
 
 
 def step(before: SessionState, inputs: Inputs) -> Outcome:
-    reading, state = inputs.reading, before.copy()
-    sender = sender_of(reading, inputs.pid, state.processes)
-    if sender and sender.has_moved_past(reading):
+    payload, state = inputs.payload, before.copy()
+    sender = sender_of(payload, inputs.pid, state.processes)
+    if sender and sender.has_moved_past(payload):
         return Outcome(before, sender, inputs)
     if state.first_seen_at is None:
         state.first_seen_at, state.transcript_start = inputs.now, inputs.transcript_size or 0
-        state.is_inherited = reading.tokens is not None
+        state.is_inherited = payload.tokens is not None
     state.account, state.branch = inputs.account or state.account, inputs.branch or state.branch
 
     process = sender.copy() if sender else _new_process(state, inputs)
@@ -96,16 +96,16 @@ def step(before: SessionState, inputs: Inputs) -> Outcome:
     if inputs.policy and inputs.policy.dump() != process.policy.dump():
         process.policy, process.stated = inputs.policy, StatedWindow()  # what was stated was for other settings
     process.stated = inputs.stated or process.stated
-    process.model = reading.model or process.model
-    is_opening = sender is None and _brings_only_the_past(state, process, reading)
-    has_new_response = process.is_behind(reading)
+    process.model = payload.model or process.model
+    is_opening = sender is None and _brings_only_the_past(state, process, payload)
+    has_new_response = process.is_behind(payload)
 
     if inputs.boundaries is not None:
         _count_compactions(outcome, inputs.boundaries)
     _count_tokens(outcome, is_opening)
     _count_cost(outcome, is_opening)
     _share_quota(outcome, is_first=sender is None, has_new_response=has_new_response)
-    process.remember(reading)
+    process.remember(payload)
     if outcome.responded:
         process.is_doubtful = False
     is_active = outcome.is_worth_logging or (sender is None and not process.is_doubtful)
@@ -123,8 +123,8 @@ def with_stated_window(before: SessionState, shown: Process, stated: StatedWindo
 
 def _new_process(state: SessionState, inputs: Inputs) -> Process:
     """It shows the same conversation, so it goes on from the turns and the window that are known."""
-    process, reading = Process(), inputs.reading
-    process.opening = frame_of(reading)
+    process, payload = Process(), inputs.payload
+    process.opening = frame_of(payload)
     if state.processes:
         latest = state.processes[0]
         process.turns, process.bounds, process.stated = latest.turns.copy(), latest.bounds.copy(), latest.stated
@@ -132,23 +132,23 @@ def _new_process(state: SessionState, inputs: Inputs) -> Process:
         process.quota, process.is_migrated, process.has_borrowed_quota = latest.quota, latest.is_migrated, True
         process.turns.unexplained_drop, process.transcript_size = None, inputs.transcript_size or 0
     could_have_sent_it = [other for other in state.processes if inputs.pid in (None, other.pid)]
-    process.is_doubtful = any(other.is_ahead_of(reading) for other in could_have_sent_it)
+    process.is_doubtful = any(other.is_ahead_of(payload) for other in could_have_sent_it)
     return process
 
 
-def _brings_only_the_past(state: SessionState, process: Process, reading: Reading) -> bool:
+def _brings_only_the_past(state: SessionState, process: Process, payload: Payload) -> bool:
     """Whether the first payload of a process holds only what it started with, as after a resume or a fork."""
-    if process.is_doubtful or reading.prompt in state.forgotten:
+    if process.is_doubtful or payload.prompt in state.forgotten:
         return True
-    is_client_that_names_prompts = reading.timer is not None
-    repeats_the_count = reading.tokens is not None and reading.tokens == process.turns.tokens
-    return repeats_the_count or (reading.prompt is None and is_client_that_names_prompts)
+    is_client_that_names_prompts = payload.timer is not None
+    repeats_the_count = payload.tokens is not None and payload.tokens == process.turns.tokens
+    return repeats_the_count or (payload.prompt is None and is_client_that_names_prompts)
 
 
 def _count_compactions(outcome: Outcome, found: list[Boundary]) -> None:
     state, inputs, turns = outcome.state, outcome.inputs, outcome.process.turns
     state.transcript_start = inputs.transcript_size or 0
-    tokens = inputs.reading.tokens
+    tokens = inputs.payload.tokens
     falls_now = tokens is None or tokens < (turns.tokens or 0)
     for boundary in found[-_BOUNDARIES_REMEMBERED:]:
         if boundary.identity in state.boundaries:
@@ -166,34 +166,34 @@ def _count_compactions(outcome: Outcome, found: list[Boundary]) -> None:
 
 def _count_tokens(outcome: Outcome, is_opening: bool) -> None:
     process, inputs = outcome.process, outcome.inputs
-    reading, turns = inputs.reading, process.turns
-    if reading.tokens is None:
+    payload, turns = inputs.payload, process.turns
+    if payload.tokens is None:
         turns.no_count()
         return
     before = turns.tokens
     if is_opening and turns.gap == COMPACTED:  # that was another process's, and this one has a count
         turns.gap = turns.mark = None
-    if reading.tokens == before:
+    if payload.tokens == before:
         turns.same_count()
     elif is_opening:
-        turns.new_count(reading.tokens, adds_point=True, infer_from=None)
+        turns.new_count(payload.tokens, adds_point=True, infer_from=None)
     else:
-        _take_new_count(outcome, reading.tokens)
+        _take_new_count(outcome, payload.tokens)
     if turns.gap != COMPACTED:
-        _follow_window(outcome, reading.tokens, before)
+        _follow_window(outcome, payload.tokens, before)
 
 
 def _take_new_count(outcome: Outcome, tokens: int) -> None:
     state, process, inputs = outcome.state, outcome.process, outcome.inputs
-    reading, turns = inputs.reading, process.turns
+    payload, turns = inputs.payload, process.turns
     fall = (turns.tokens or 0) - tokens
     infer_from = max(inputs.rules.compact_min, 1) if inputs.transcript_size is None else None
     is_compaction = turns.gap == COMPACTED or (infer_from is not None and fall >= infer_from)
-    is_rewind = fall > 0 and not is_compaction and reading.timer is not None and reading.timer == process.timer
-    starts_turn = not is_rewind and (reading.prompt is None or reading.prompt != process.turn_prompt)
+    is_rewind = fall > 0 and not is_compaction and payload.timer is not None and payload.timer == process.timer
+    starts_turn = not is_rewind and (payload.prompt is None or payload.prompt != process.turn_prompt)
     if starts_turn:
         state.turn += 1
-        process.turn, process.turn_prompt = state.turn, reading.prompt
+        process.turn, process.turn_prompt = state.turn, payload.prompt
     if turns.new_count(tokens, adds_point=starts_turn or is_rewind, infer_from=infer_from):
         state.compactions += 1
         outcome.compaction = INFERRED
@@ -208,11 +208,11 @@ def _take_new_count(outcome: Outcome, tokens: int) -> None:
 
 def _follow_window(outcome: Outcome, tokens: int, tokens_before: int | None) -> None:
     process, inputs = outcome.process, outcome.inputs
-    reading, bounds = inputs.reading, process.bounds
+    payload, bounds = inputs.payload, process.bounds
     # Until its first response, a resumed client gives a percentage of the full size.
-    if process.has_responded or not bounds.is_for(reading.model_id, reading.size):
-        bounds.add(tokens, reading.percent, reading.size, reading.model_id)
-        process.percent = reading.percent
+    if process.has_responded or not bounds.is_for(payload.model_id, payload.size):
+        bounds.add(tokens, payload.percent, payload.size, payload.model_id)
+        process.percent = payload.percent
     else:
         process.percent = None
     if outcome.responded and tokens_before and tokens > tokens_before:
@@ -222,7 +222,7 @@ def _follow_window(outcome: Outcome, tokens: int, tokens_before: int | None) -> 
 
 
 def _count_cost(outcome: Outcome, is_opening: bool) -> None:
-    state, process, total = outcome.state, outcome.process, outcome.inputs.reading.cost
+    state, process, total = outcome.state, outcome.process, outcome.inputs.payload.cost
     if total is None:
         return
     if process.cost is not None:
@@ -238,7 +238,7 @@ def _count_cost(outcome: Outcome, is_opening: bool) -> None:
 
 def _share_quota(outcome: Outcome, is_first: bool, has_new_response: bool) -> None:
     process, inputs = outcome.process, outcome.inputs
-    offered = inputs.reading.quota
+    offered = inputs.payload.quota
     if not offered:
         return
     figures = {window.name: {"used_percentage": window.percent, "resets_at": window.resets_at} for window in offered}

@@ -9,13 +9,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from nazar_statusline.config.load import load
 from nazar_statusline.core.formats import DAY
+from nazar_statusline.doctor.blockers import client_faults
 from nazar_statusline.doctor.installation import Fault, status
-from nazar_statusline.doctor.silencers import client_faults
 from nazar_statusline.install import recognition, trial_run
 from nazar_statusline.install.trial_run import Trial
-from nazar_statusline.options.load import load
-from nazar_statusline.render import sample
+from nazar_statusline.sessions import sample
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import files, timestamps
 

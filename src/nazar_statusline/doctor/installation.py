@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from nazar_statusline.api.snapshots import Snapshots
 from nazar_statusline.client.settings import plugin_ids
+from nazar_statusline.config import editing
 from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.install import chain, recognition
 from nazar_statusline.install.chain import Slot
@@ -12,10 +12,10 @@ from nazar_statusline.install.hooks import Guard
 from nazar_statusline.install.launcher import Launcher
 from nazar_statusline.install.plugin_folder import plugin_launcher
 from nazar_statusline.install.settings_file import Settings
-from nazar_statusline.options import editing
-from nazar_statusline.render.previous import command_in
+from nazar_statusline.sessions.snapshots import Snapshots
 from nazar_statusline.store import captures
 from nazar_statusline.store.home import Home
+from nazar_statusline.store.previous import command_in
 
 _REPAIR = "Run `nazar-statusline install` to repair it."
 

@@ -4,11 +4,12 @@ import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 
+from nazar_statusline.config.load import load
 from nazar_statusline.core.formats import DAY
 from nazar_statusline.history import database as storage
-from nazar_statusline.history import log_import, transcript_import
 from nazar_statusline.history.database import Answer, Database
-from nazar_statusline.options.load import load
+from nazar_statusline.history.ingest import logs
+from nazar_statusline.history.ingest import transcripts as transcript_import
 from nazar_statusline.store import known_accounts
 from nazar_statusline.store.home import Home
 from nazar_statusline.store.sweep import trusted_time
@@ -45,8 +46,8 @@ class Index:
     def _update(self, database: Database, with_transcripts: bool, turns_since: float | None) -> None:
         transcripts = transcript_import.find(self.config_dirs) if with_transcripts else {}
         due = transcript_import.tasks(database, transcripts, turns_since) if transcripts else []
-        with self.progress(log_import.unread_bytes(database, self.home) + sum(task.size for task in due)) as advance:
-            log_import.update(database, self.home, advance)
+        with self.progress(logs.unread_bytes(database, self.home) + sum(task.size for task in due)) as advance:
+            logs.update(database, self.home, advance)
             transcript_import.run(database, due, advance)
         now, is_clock_in_doubt = trusted_time(self.home, time.time())
         if with_transcripts and not self.options.has_mistake and not is_clock_in_doubt:

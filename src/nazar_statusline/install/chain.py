@@ -11,8 +11,8 @@ from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.install import command_text, recognition
 from nazar_statusline.install.launcher import Launcher
 from nazar_statusline.install.settings_file import Settings
-from nazar_statusline.render.previous import command_in
 from nazar_statusline.store.home import Home
+from nazar_statusline.store.previous import command_in
 from nazar_statusline.system import files, paths
 
 Record = dict[str, Any]

@@ -3,12 +3,12 @@
 from typing import Any
 
 from nazar_statusline.core.refusal import Refusal
+from nazar_statusline.entry.guard_hook import EVENTS
 from nazar_statusline.install import launcher, recognition, splice
 from nazar_statusline.install.chain import Slot
 from nazar_statusline.install.launcher import Launcher
 from nazar_statusline.install.plan import Plan, without_our_edit
 from nazar_statusline.install.settings_file import Settings, written_command
-from nazar_statusline.render.guard_hook import EVENTS
 from nazar_statusline.store.home import Home
 
 _TIMEOUT_SECONDS = 5

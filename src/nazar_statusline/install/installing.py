@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from nazar_statusline.client.settings import plugin_ids
+from nazar_statusline.config import editing
 from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.install import chain, command_text, launcher, plugin_folder, recognition, splice
 from nazar_statusline.install.chain import Record, Slot
 from nazar_statusline.install.hooks import Guard
 from nazar_statusline.install.plan import Plan
 from nazar_statusline.install.settings_file import Settings
-from nazar_statusline.options import editing
-from nazar_statusline.render.previous import command_in, commands_of
 from nazar_statusline.store.home import Home
+from nazar_statusline.store.previous import command_in, commands_of
 from nazar_statusline.system import files, timestamps
 
 _PER_INSTALLATION = ("backupPath", "previous", "earlier", "refreshInterval")

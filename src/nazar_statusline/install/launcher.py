@@ -14,8 +14,8 @@ from typing import Self
 import nazar_statusline
 from nazar_statusline.client import quoting, shells
 from nazar_statusline.install import command_text, recognition
-from nazar_statusline.render.previous import LOOP_MARKER
 from nazar_statusline.store.home import Home
+from nazar_statusline.store.previous import LOOP_MARKER
 from nazar_statusline.system import files
 from nazar_statusline.system.calls import WINDOWS
 

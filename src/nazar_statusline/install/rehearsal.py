@@ -10,7 +10,7 @@ from pathlib import Path
 from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.install import launcher
 from nazar_statusline.install.launcher import Launcher, Pins
-from nazar_statusline.render import sample
+from nazar_statusline.sessions import sample
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import files
 

@@ -10,8 +10,8 @@ from nazar_statusline.install.chain import Record, Slot
 from nazar_statusline.install.installing import with_status_line
 from nazar_statusline.install.plan import Plan, without_our_edit
 from nazar_statusline.install.settings_file import Settings
-from nazar_statusline.render.previous import commands_of
 from nazar_statusline.store.home import Home
+from nazar_statusline.store.previous import commands_of
 
 
 def plan_uninstall(home: Home, config_dir: str, force: bool) -> Plan:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from nazar_statusline.core import formats
-from nazar_statusline.core.bands import band
+from nazar_statusline.core.context.bands import band
+from nazar_statusline.core.context.window import client_percent
 from nazar_statusline.core.values import at, number, text, whole
-from nazar_statusline.core.window import client_percent
 from nazar_statusline.line.cell import Cell
-from nazar_statusline.line.escapes import cut
 from nazar_statusline.line.fit import fit
 from nazar_statusline.line.layout import Layout
-from nazar_statusline.line.painters import Painter
-from nazar_statusline.line.themes import sparkline
+from nazar_statusline.line.paint.painter import Painter
+from nazar_statusline.line.paint.themes import sparkline
+from nazar_statusline.line.paint.width import cut
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,5 +40,5 @@ def agent_row(agent: object, options: Options) -> str:
         cells.append(Cell(trend, role="accent", urgency=30))
     if (cost := number(at(agent, "cost", "usd"), 1e7)) is not None:
         cells.append(Cell(formats.dollars(cost), urgency=45))
-    painter, room = Painter(layout), whole(at(agent, "columns"), 10_000)
+    painter, room = Painter(options, layout.glyphs, layout.separator), whole(at(agent, "columns"), 10_000)
     return painter.paint(fit(cells, room, painter.measure) if room else cells, None)

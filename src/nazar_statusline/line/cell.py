@@ -8,18 +8,39 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nazar_statusline.core.figures import Figures
     from nazar_statusline.line.facts import Facts
-    from nazar_statusline.line.layout import Entry, Layout
+    from nazar_statusline.options.model import Colour, Options, Written
+
+
+class Entry:
+    """`"context:bar"`, or a table with that as its `segment` and any of the attributes here."""
+
+    color: Colour | None = None
+    background: Colour | None = None
+    bold = False
+    label: str | None = None
+    max_width: int | None = None
+    priority: int | None = None
+    join: bool | None = None
+    every: float | None = None
+    timeout: float | None = None
+
+    def __init__(self, written: Written) -> None:
+        if isinstance(written, dict):
+            vars(self).update(written)
+            written = str(written["segment"])
+        self.name, _, self.argument = written.partition(":")
+        self.words = self.argument.split()
 
 
 class Scene:
-    def __init__(self, figures: Figures, facts: Facts, layout: Layout) -> None:
+    def __init__(self, figures: Figures, facts: Facts, options: Options, glyphs: dict[str, str]) -> None:
         self.figures = figures
         self.facts = facts
-        self.options = layout.options
-        self.glyphs = layout.glyphs
+        self.options = options
+        self.glyphs = glyphs
 
     def field(self, *path: str) -> object:
-        return values.at(self.figures.reading.payload, *path)
+        return values.at(self.figures.payload.raw, *path)
 
     def text(self, *path: str) -> str | None:
         return values.text(self.field(*path))

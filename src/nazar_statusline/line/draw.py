@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from nazar_statusline.core.formats import PLACEHOLDER
+from nazar_statusline.line import registry
 from nazar_statusline.line.cell import Cell, Scene
 from nazar_statusline.line.fit import fit
-from nazar_statusline.line.painters import painter_for
-from nazar_statusline.line.width import width
+from nazar_statusline.line.paint.painter import Painter
+from nazar_statusline.line.paint.width import width
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from nazar_statusline.core.figures import Figures
+    from nazar_statusline.line.cell import Entry
     from nazar_statusline.line.facts import Facts
-    from nazar_statusline.line.layout import Entry, Layout
+    from nazar_statusline.line.layout import Layout
 
     Report = Callable[[str, Exception], None]
 
@@ -25,7 +27,7 @@ def draw(
     figures: Figures, facts: Facts, layout: Layout, room: int | None, report: Report, shares_last_row: bool = False
 ) -> str:
     """The rows, each within `room` cells. A segment that fails is reported and left out."""
-    scene, painter = Scene(figures, facts, layout), painter_for(layout)
+    scene, painter = Scene(figures, facts, layout.options, layout.glyphs), _painter_for(layout)
     rows = [_row(entries, scene, report) for entries in layout.rows]
     if layout.options.has_mistake:
         rows[-1].append(Cell("!options: run doctor", "!options", role="warning", urgency=_MISTAKE_PRIORITY))
@@ -39,11 +41,19 @@ def draw(
     return "\n".join(filter(None, painted)) or PLACEHOLDER
 
 
+def _painter_for(layout: Layout) -> Painter:
+    if layout.options.theme == "powerline" and layout.options.color:
+        from nazar_statusline.line.paint.powerline import PowerlinePainter
+
+        return PowerlinePainter(layout.options, layout.glyphs, layout.separator)
+    return Painter(layout.options, layout.glyphs, layout.separator)
+
+
 def _row(entries: list[Entry], scene: Scene, report: Report) -> list[Cell]:
     cells = []
     for entry in entries:
         try:
-            drawn = list(entry.segment.draw(scene, entry))
+            drawn = list(registry.find(entry.name).draw(scene, entry))
         except Exception as error:
             report(f"segment {entry.name}", error)
             continue
@@ -55,7 +65,7 @@ def _row(entries: list[Entry], scene: Scene, report: Report) -> list[Cell]:
 
 def _apply(entry: Entry, cell: Cell, scene: Scene, is_first: bool, is_alone: bool) -> None:
     cell.entry = entry
-    cell.priority += entry.segment.priority if entry.priority is None else entry.priority
+    cell.priority += registry.find(entry.name).priority if entry.priority is None else entry.priority
     label = cell.label
     if entry.label is not None and is_alone:
         label = entry.label
@@ -64,14 +74,14 @@ def _apply(entry: Entry, cell: Cell, scene: Scene, is_first: bool, is_alone: boo
     if label:
         cell.forms = tuple(f"{label} {form}" for form in cell.forms)
     if entry.max_width:
-        _narrow(cell, entry.max_width, scene.glyphs["ellipsis"], is_figure=bool(entry.segment.words))
+        _narrow(cell, entry.max_width, scene.glyphs["ellipsis"], is_figure=bool(registry.find(entry.name).words))
 
 
 def _narrow(cell: Cell, most: int, ellipsis: str, is_figure: bool) -> None:
     """A shorter form of a figure says more than a figure cut in two."""
     fitting = tuple(form for form in cell.forms if width(form) <= most)
     if fitting != cell.forms:
-        from nazar_statusline.line.escapes import cut
+        from nazar_statusline.line.paint.width import cut
 
         cell.forms = fitting if fitting and is_figure else tuple(cut(form, most, ellipsis) for form in cell.forms)
         cell.insists_on = min(cell.insists_on, len(cell.forms) - 1)

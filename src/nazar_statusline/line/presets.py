@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from nazar_statusline.line.layout import Written
+    from nazar_statusline.options.model import Written
 
 PRESETS: dict[str, tuple[list[list[Written]], str]] = {
     "context": ([["model", "context", "delta", "cause", "trend", "forecast", "quota"]], " | "),

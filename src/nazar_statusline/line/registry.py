@@ -6,14 +6,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
-    from nazar_statusline.line.cell import Cell, Scene
-    from nazar_statusline.line.layout import Entry
+    from nazar_statusline.line.cell import Cell, Entry, Scene
 
     Cells = Iterator[Cell]
     Draw = Callable[[Scene, Entry], Cells]
 
 # Imported in this order until a name is found, so the default line never loads the last ones.
-_MODULES = ("context", "allowance", "modes", "work", "place", "details", "version_control", "custom")
+_MODULES = ("context", "quota", "modes", "work", "place", "details", "version_control", "custom")
 _SEGMENTS: dict[str, Segment] = {}
 
 
@@ -38,7 +37,7 @@ class Segment:
         self.joins = joins  # two such segments in a row are parted by a space, not by the separator
         self.words = words
         self.placeholder = placeholder
-        self.needs = needs  # what has to be gathered for it: see `render.gathering`
+        self.needs = needs  # what has to be gathered for it: see `sessions.gathering`
 
     @property
     def arguments(self) -> str:

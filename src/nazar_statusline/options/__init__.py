@@ -1,1 +1,1 @@
-"""`statusline.toml` and the variables that outrank it."""
+"""The options as a typed model."""

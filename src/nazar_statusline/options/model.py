@@ -1,62 +1,56 @@
-"""Every option, once: its type, its check, its description and its default.
+"""Every option: its type, its description and its default.
 
-A render never evaluates an annotation, so it pays only for the defaults. `options.spec` reads the rest, for the
-checks, `config show`, the docs and the JSON Schema.
+A render never evaluates an annotation, so it pays only for the defaults. `config.spec` adds the check of each option,
+for `config show`, the docs and the JSON Schema.
 """
 
 from __future__ import annotations
 
-from nazar_statusline.core.bands import USUAL_THRESHOLDS
-from nazar_statusline.core.policy import USUAL_RESERVE
+from nazar_statusline.core.context.bands import USUAL_THRESHOLDS
+from nazar_statusline.core.context.policy import USUAL_RESERVE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Annotated
 
-    from nazar_statusline.line.layout import Written
-    from nazar_statusline.options import entries, kinds
+    Colour = str | int  # a name, a number of the 256, or #rrggbb
+    Written = str | dict[str, object]  # an entry of a row, as it stands in the file
 
 SHOW_MODES = ("previous", "above", "before", "own", "none")
 TABLES = ("guard",)  # the attribute `guard_quota` is the key `quota` in the table `guard`
 
 
 class Options:
-    show: Annotated[str, kinds.choice(SHOW_MODES), "Whose line appears"] = "previous"
-    preset: Annotated[str, kinds.PRESET, "A ready-made layout"] = "context"
-    rows: Annotated[list[list[Written]] | None, entries.ROWS, "Rows of segments, in place of the preset's"] = None
-    separator: Annotated[str | None, kinds.short_text(16), "What goes between segments, in place of the preset's"] = (
-        None
+    show: Annotated[str, "Whose line appears"] = "previous"
+    preset: Annotated[str, "A ready-made layout"] = "context"
+    rows: Annotated[list[list[Written]] | None, "Rows of segments, in place of the preset's"] = None
+    separator: Annotated[str | None, "What goes between segments, in place of the preset's"] = None
+    theme: Annotated[str, "The colours"] = "default"
+    glyphs: Annotated[str, "The characters for arrows, bars and the trend"] = "unicode"
+    color: Annotated[bool, "Whether to use colours and links"] = True
+    thresholds: Annotated[list[float], "Where the fill turns yellow, orange and red, each in percent or tokens"] = (
+        USUAL_THRESHOLDS
     )
-    theme: Annotated[str, kinds.THEME, "The colours"] = "default"
-    glyphs: Annotated[str, kinds.GLYPH_SET, "The characters for arrows, bars and the trend"] = "unicode"
-    color: Annotated[bool, kinds.FLAG, "Whether to use colours and links"] = True
-    thresholds: Annotated[
-        list[float], kinds.THRESHOLDS, "Where the fill turns yellow, orange and red, each in percent or tokens"
-    ] = USUAL_THRESHOLDS
-    spark_width: Annotated[int, kinds.TREND_WIDTH, "Turns in the trend; 0 hides it"] = 8
-    compact_min: Annotated[
-        int, kinds.TOKENS, "The smallest drop taken for a compaction when there is no transcript"
-    ] = 5000
-    window: Annotated[int | None, kinds.TOKENS, "The context window, in place of the one found"] = None
-    reserve: Annotated[int, kinds.TOKENS, "How far below the window the client compacts"] = USUAL_RESERVE
-    fresh_seconds: Annotated[int, kinds.integer(1_000_000_000), "How long a capture counts as fresh"] = 120
-    history_days: Annotated[int, kinds.integer(3650), "Days of history to keep; 0 records none"] = 90
-    accounts: Annotated[dict[str, str], kinds.ACCOUNT_NAMES, "A name for each config dir"] = {}
-    alerts: Annotated[bool, kinds.FLAG, "Whether the plugin notifies you as a quota runs short, and when it resets"] = (
-        False
-    )
-    guard_context: Annotated[list[float], kinds.SHARES, "Shares of the way to compaction at which the guard speaks"] = [
+    spark_width: Annotated[int, "Turns in the trend; 0 hides it"] = 8
+    compact_min: Annotated[int, "The smallest drop taken for a compaction when there is no transcript"] = 5000
+    window: Annotated[int | None, "The context window, in place of the one found"] = None
+    reserve: Annotated[int, "How far below the window the client compacts"] = USUAL_RESERVE
+    fresh_seconds: Annotated[int, "How long a capture counts as fresh"] = 120
+    history_days: Annotated[int, "Days of history to keep; 0 records none"] = 90
+    accounts: Annotated[dict[str, str], "A name for each config dir"] = {}
+    alerts: Annotated[bool, "Whether the plugin notifies you as a quota runs short, and when it resets"] = False
+    guard_context: Annotated[list[float], "Shares of the way to compaction at which the guard speaks"] = [
         75,
         90,
     ]
-    guard_quota: Annotated[list[float], kinds.SHARES, "Quota percentages at which the guard speaks"] = [90]
-    guard_context_message: Annotated[str, kinds.CONTEXT_SENTENCE, "What the guard says about context"] = (
+    guard_quota: Annotated[list[float], "Quota percentages at which the guard speaks"] = [90]
+    guard_context_message: Annotated[str, "What the guard says about context"] = (
         "Context is {share}% of the way to auto-compaction: {tokens} of {window} tokens are in use, about {left} left."
     )
-    guard_quota_message: Annotated[str, kinds.QUOTA_SENTENCE, "What the guard says about quota"] = (
+    guard_quota_message: Annotated[str, "What the guard says about quota"] = (
         "The {name} quota is {percent}% used and resets in {reset}."
     )
-    version: Annotated[int, kinds.VERSION, "The version of this file's format"] = 1
+    version: Annotated[int, "The version of this file's format"] = 1
 
     # These are found out, and cannot be set in the file.
     has_mistake = False

@@ -28,7 +28,7 @@ def log(home: Home, step: str, problem: object) -> None:
 
 
 def _place(error: Exception) -> str:
-    """The innermost of our own lines that the error came through, as in " at core/turns.py:41"."""
+    """The innermost of our own lines that the error came through, as in " at core/context/turns.py:41"."""
     place, traceback = "", error.__traceback__
     while traceback:
         frame = traceback.tb_frame

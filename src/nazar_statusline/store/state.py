@@ -12,7 +12,7 @@ from nazar_statusline.system import codec, files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from nazar_statusline.core.logins import Login
+    from nazar_statusline.core.quota.logins import Login
 
 _FULL_JOURNAL = 16 * 1024
 _LONGEST_ENTRY = 256 * 1024  # far more than the bounded lists and texts of a state can reach

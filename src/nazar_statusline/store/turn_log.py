@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from nazar_statusline.core.turns import COMPACTED
+from nazar_statusline.core.context.turns import COMPACTED
 from nazar_statusline.core.values import text
 from nazar_statusline.system import codec, files, timestamps
 
@@ -22,26 +22,26 @@ def day_file(seconds: float) -> str:
 
 
 def record(outcome: Outcome, figures: Figures, project: Project | None) -> dict[str, object]:
-    state, process, reading = outcome.state, outcome.process, figures.reading
+    state, process, payload = outcome.state, outcome.process, figures.payload
     # A compaction that comes before a prompt's first response belongs to the turn that is about to begin.
-    is_between_turns = process.turns.gap == COMPACTED and reading.prompt != process.turn_prompt
+    is_between_turns = process.turns.gap == COMPACTED and payload.prompt != process.turn_prompt
     return {
         "v": RECORD_VERSION,
         "time": round(figures.now, 3),
-        "session": text(reading.session_id) or "unknown",
+        "session": text(payload.session_id) or "unknown",
         "since": round(state.first_seen_at or 0, 3),
         "account": state.account,
-        "name": reading.name,
+        "name": payload.name,
         "turn": state.turn + 1 if is_between_turns else process.turn,
-        "model": reading.model,
-        "model_id": reading.model_id,
-        "project": reading.project,
+        "model": payload.model,
+        "model_id": payload.model_id,
+        "project": payload.project,
         "origin": project and [project.key, project.name],
         "branch": state.branch,
-        "tokens": reading.tokens if outcome.responded else None,
+        "tokens": payload.tokens if outcome.responded else None,
         "delta": figures.delta if outcome.responded else None,
         "window": figures.window,
-        "cost": reading.cost,
+        "cost": payload.cost,
         "spent": state.spent,
         "added": round(outcome.spent, 9),
         "quota": {window.name: [window.percent, window.resets_at] for window in figures.quota},

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from nazar_statusline.core import forecast, formats
-from nazar_statusline.core.turns import TRIGGER_LETTERS
+from nazar_statusline.core import formats
+from nazar_statusline.core.context import forecast
+from nazar_statusline.core.context.turns import TRIGGER_LETTERS
 from nazar_statusline.line.cell import Cell, Scene
+from nazar_statusline.line.paint.themes import bar, sparkline
 from nazar_statusline.line.registry import segment
-from nazar_statusline.line.themes import bar, sparkline
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from nazar_statusline.line.layout import Entry
+    from nazar_statusline.line.cell import Entry
     from nazar_statusline.line.registry import Cells
 
 _CONTEXT_WORDS = ("bar", "percent", "tokens", "window", "left")

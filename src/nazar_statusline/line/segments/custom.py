@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from nazar_statusline.core import values
 from nazar_statusline.line.cell import Cell, Scene
+from nazar_statusline.line.paint.width import cut
 from nazar_statusline.line.registry import segment
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from nazar_statusline.line.layout import Entry
+    from nazar_statusline.line.cell import Entry
     from nazar_statusline.line.registry import Cells
 
 _COMMAND_WIDTHS = (200, 60, 30)
@@ -31,13 +32,13 @@ def fill(scene: Scene, entry: Entry) -> Cells:
     "command", "The first line that your shell command prints", "14:05", 30, placeholder="date +%H:%M", needs="command"
 )
 def command(scene: Scene, entry: Entry) -> Cells:
-    from nazar_statusline.line import escapes
+    from nazar_statusline.line.paint import escapes
 
     answer = scene.facts.answers.get(f"command {entry.argument}")
     printed = (values.string(values.at(answer.value, "line")) or "").strip() if answer else ""
     if answer and (shown := escapes.visible(printed).strip()):
         line = printed if scene.options.color and not answer.is_stale else shown
-        forms = (escapes.cut(line, most, scene.glyphs["ellipsis"]) for most in _COMMAND_WIDTHS)
+        forms = (cut(line, most, scene.glyphs["ellipsis"]) for most in _COMMAND_WIDTHS)
         yield Cell(*forms, role="dim" if answer.is_stale else "plain")
 
 

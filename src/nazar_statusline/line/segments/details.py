@@ -6,11 +6,11 @@ from nazar_statusline.core import formats
 from nazar_statusline.core.values import at, number, text, whole
 from nazar_statusline.line.cell import Cell, Scene
 from nazar_statusline.line.registry import segment
-from nazar_statusline.line.segments.allowance import clock_time
+from nazar_statusline.line.segments.quota import clock_time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from nazar_statusline.line.layout import Entry
+    from nazar_statusline.line.cell import Entry
     from nazar_statusline.line.registry import Cells
 
 
@@ -44,8 +44,8 @@ def lines(scene: Scene, entry: Entry) -> Cells:
     words=("cost",),
 )
 def cache(scene: Scene, entry: Entry) -> Cells:
-    reading, now = scene.figures.reading, scene.figures.now
-    is_warm, expires_at = reading.is_cache_warm(now), reading.cache_expires_at
+    payload, now = scene.figures.payload, scene.figures.now
+    is_warm, expires_at = payload.is_cache_warm(now), payload.cache_expires_at
     if is_warm is None:
         return
     briefly = "warm" if is_warm else "cold"

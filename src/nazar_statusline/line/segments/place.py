@@ -8,7 +8,7 @@ from nazar_statusline.line.registry import segment
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from nazar_statusline.line.layout import Entry
+    from nazar_statusline.line.cell import Entry
     from nazar_statusline.line.registry import Cells
 
 _REVIEW_ROLES = {"approved": "calm", "pending": "highlight", "changes_requested": "critical", "draft": "dim"}
@@ -16,7 +16,7 @@ _REVIEW_ROLES = {"approved": "calm", "pending": "highlight", "changes_requested"
 
 @segment("folder", "The current folder's name", "shop", 55)
 def folder(scene: Scene, entry: Entry) -> Cells:
-    if name := text(last_part(scene.figures.reading.current_dir or "")):
+    if name := text(last_part(scene.figures.payload.current_dir or "")):
         yield Cell(name, role="accent")
 
 
@@ -53,7 +53,7 @@ def branch(scene: Scene, entry: Entry) -> Cells:
 
 @segment("worktree", "The linked worktree", "worktree hotfix", 35)
 def worktree(scene: Scene, entry: Entry) -> Cells:
-    if name := scene.figures.reading.worktree:
+    if name := scene.figures.payload.worktree:
         yield Cell(f"worktree {name}" if entry.label is None else name, name)
 
 

@@ -8,7 +8,7 @@ from nazar_statusline.line.registry import segment
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from nazar_statusline.line.layout import Entry
+    from nazar_statusline.line.cell import Entry
     from nazar_statusline.line.registry import Cells
 
 _WORDS = ("input", "output", "cached")

@@ -1,0 +1,153 @@
+"""config: see and change `statusline.toml`."""
+
+import itertools
+import json
+import os
+from pathlib import Path
+
+import click
+
+from nazar_statusline.cli import samples
+from nazar_statusline.cli.common import OVER, dry_run_option, print_json
+from nazar_statusline.config import ccstatusline, editing, spec
+from nazar_statusline.config.load import from_environment, load
+from nazar_statusline.config.parse import parse
+from nazar_statusline.core.refusal import Refusal
+from nazar_statusline.options.model import Options
+from nazar_statusline.store.home import Home
+from nazar_statusline.system import durable, files
+
+_LOOKS = ("show", "preset", "rows", "separator", "theme", "glyphs", "color", "thresholds", "spark_width", "accounts")
+key_argument = click.argument(
+    "key", shell_complete=lambda context, parameter, start: [key for key in spec.OPTIONS if key.startswith(start)]
+)
+
+
+@click.group()
+def config() -> None:
+    """See and change the options."""
+
+
+@config.command()
+def path() -> None:
+    """Print where the options file is."""
+    click.echo(Home().options)
+
+
+@config.command()
+def show() -> None:
+    """Print every option in force, as TOML."""
+    options, overridden = load(Home()), from_environment()
+    for key, option in spec.OPTIONS.items():
+        value = getattr(options, option.attribute)
+        origin = " (set by a variable)" if option.attribute in overridden else ""
+        click.secho(f"# {option.description}{origin}", dim=True)
+        click.echo(f"# {key} is not set" if value is None else f"{key} = {editing.written(value)}")
+    _report_mistakes()
+
+
+@config.command()
+@key_argument
+def get(key: str) -> None:
+    """Print the value in force of one option."""
+    try:
+        value = getattr(load(Home()), spec.find(key).attribute)
+    except ValueError as error:
+        raise Refusal(f"{key}: {error}") from None
+    click.echo("" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+
+
+@config.command("set", context_settings={"ignore_unknown_options": True})
+@key_argument
+@click.argument("value")
+def set_value(key: str, value: str) -> None:
+    """Set one option. Comments in the file are kept."""
+    home = Home()
+    durable.write(Path(home.options), editing.with_values(home, {key: editing.typed_value(key, value)}))
+    if spec.find(key).attribute in from_environment():
+        click.echo(f"warning: a variable in this environment outranks {key}.", err=True)
+    if key == "preset" and load(home).rows:
+        click.echo("warning: `rows` is set, and takes the place of the preset's rows: `config unset rows`.", err=True)
+    if key in _LOOKS:
+        samples.say_if_hidden(home, load(home))
+
+
+@config.command()
+@key_argument
+def unset(key: str) -> None:
+    """Take one option out of the file, so that its default applies."""
+    home = Home()
+    mistaken = [mistake.key for mistake in editing.mistakes(home)]
+    if key not in mistaken:  # a key that is a typo can be taken out too
+        try:
+            spec.find(key)
+        except ValueError as error:
+            raise Refusal(f"{key}: {error}") from None
+    if Path(home.options).exists():
+        durable.write(Path(home.options), editing.with_values(home, {key: None}))
+
+
+@config.group("import")
+def import_layout() -> None:
+    """Take over the layout of another status line."""
+
+
+@import_layout.command("ccstatusline")
+@click.argument("file", required=False, type=click.Path(path_type=Path, readable=False))
+@dry_run_option
+def import_ccstatusline(file: Path | None, dry_run: bool) -> None:
+    """Write the nearest layout to that of ccstatusline, from FILE or from its usual place."""
+    home = Home()
+    source = file or ccstatusline.settings_path(samples.status_line_commands(home))
+    imported = ccstatusline.convert(ccstatusline.read(source))
+    edited, options_path = editing.with_values(home, imported.options), Path(home.options)
+    options = Options(parse(edited)[0] | from_environment())
+    click.echo(f"From {source}, on a sample session:\n")
+    samples.echo_line(options)
+    notes = {
+        "Has no counterpart, and is left out": list(imported.left_out),
+        "Shows something a little different": [f"{kind}: {how}" for kind, how in imported.rough.items()],
+        f"Commands that {'would' if dry_run else 'will now'} run, in the project's folder": imported.commands,
+    }
+    for heading, lines in notes.items():
+        if lines:
+            click.echo("\n  ".join([f"\n{heading}:", *(line if line.isprintable() else ascii(line) for line in lines)]))
+    if dry_run:
+        click.echo("\nDry run: nothing was written.")
+        return
+    earlier = files.read(home.options)
+    if earlier not in (None, edited):
+        copies = (
+            Path(f"{home.options}.before-import{f'-{count}' if count > 1 else ''}") for count in itertools.count(1)
+        )
+        copy = next(path for path in copies if not os.path.lexists(path))
+        durable.create(copy, earlier or b"", like=options_path)
+        click.echo(f"\nYour earlier options are kept in {copy}")
+    durable.write(options_path, edited)
+    click.echo(f"\nWrote {options_path}. `nazar-statusline customize` changes it further.")
+    samples.say_if_hidden(home, options)
+
+
+@config.command()
+def edit() -> None:
+    """Open the options file in your editor, then check it."""
+    options_path = Path(Home().options)
+    if not options_path.exists():
+        durable.write(options_path, editing.TEMPLATE)
+    click.edit(filename=str(options_path))
+    _report_mistakes()
+
+
+@config.command()
+def schema() -> None:
+    """Print the JSON Schema of the options file, for editors."""
+    print_json(spec.json_schema())
+
+
+def _report_mistakes() -> None:
+    home = Home()
+    mistakes = editing.mistakes(home)
+    for mistake in mistakes:
+        click.echo(f"{home.options}: {mistake}", err=True)
+    if mistakes:
+        raise SystemExit(OVER)

@@ -1,0 +1,143 @@
+"""session, sessions, explain and limits."""
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from nazar_statusline.api import Explanation, Session, read_sessions
+from nazar_statusline.api.explaining import Explainer, find_transcript
+from nazar_statusline.api.limits import limits_of
+from nazar_statusline.api.sessions import session_of
+from nazar_statusline.cli import common
+from nazar_statusline.core import quota
+from nazar_statusline.core.quota import QuotaWindow
+from nazar_statusline.core.values import clean
+from nazar_statusline.sessions.accounts import account_quota
+from nazar_statusline.sessions.snapshots import Ambiguous, Snapshots
+from nazar_statusline.store import captures
+from nazar_statusline.store.home import Home
+from nazar_statusline.ui import hints
+from nazar_statusline.ui.bars import FORMATS
+
+_FOLLOW_SECONDS = 0.5
+
+
+def _session_ids(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
+    return [name for path in captures.latest_paths(Home()) if (name := Path(path).stem).startswith(start)]
+
+
+@click.command()
+@click.argument("session_id", metavar="[ID]", required=False, shell_complete=_session_ids)
+@common.account_option
+@common.json_option
+def session(session_id: str | None, config_dir: str | None, as_json: bool) -> None:
+    """The readings of one session.
+
+    ID may also be its name or the start of its id, and defaults to CLAUDE_CODE_SESSION_ID. Exits with 3 if the session
+    is unknown.
+    """
+    named = session_id or os.environ.get("CLAUDE_CODE_SESSION_ID") or None
+    cause = f"no capture of session {clean(named)}" if named else "no ID, and no CLAUDE_CODE_SESSION_ID"
+    problem = f"{cause}. `nazar-statusline sessions` lists those there are."
+    try:
+        snapshot = Snapshots(config_dir).find(session_id or None)
+    except Ambiguous as ambiguous:
+        snapshot, problem = None, str(ambiguous)
+    if as_json:
+        common.print_json((session_of(snapshot) if snapshot else Session(session_id=named)).as_dict())
+    elif snapshot:
+        from nazar_statusline.ui.tables import live
+
+        common.show(live.session_details(snapshot))
+    if not snapshot:
+        common.unknown(problem)
+
+
+@click.command()
+@click.argument("wanted", metavar="[SESSION | FILE]", required=False, shell_complete=_session_ids)
+@common.account_option
+@common.json_option
+def explain(wanted: str | None, config_dir: str | None, as_json: bool) -> None:
+    """What is in a session's context now, and where it came from.
+
+    By default the current session, else the latest one of this folder. Exits with 3 if there is no transcript.
+    """
+    named = wanted or os.environ.get("CLAUDE_CODE_SESSION_ID")
+    sought = clean(named) if named else "a session in this folder"
+    problem = f"no transcript of {sought}. Give a session's id or name, or a file."
+    try:
+        path = find_transcript(wanted, config_dir)
+    except Ambiguous as ambiguous:
+        path, problem = None, str(ambiguous)
+    found = Explainer(path).explanation() if path else Explanation()
+    if as_json:
+        common.print_json(found.as_dict())
+    elif path:
+        from nazar_statusline.ui.tables import explanation
+
+        known = Snapshots(config_dir).of([captures.find(Home(), found.session_id or "")])
+        name = f" ({known[0].name})" if known and known[0].name else ""
+        which = "" if named else ", the latest of this folder"
+        common.show(*explanation.whole(found, clean(f"Session {found.session_id}{name}{which}")))
+    if not path:
+        common.unknown(problem)
+
+
+@click.command()
+@common.account_option
+@common.json_option
+def sessions(config_dir: str | None, as_json: bool) -> None:
+    """The readings of every session, the latest first."""
+    if as_json:
+        common.print_json([one.as_dict() for one in read_sessions(config_dir=config_dir)])
+    else:
+        from nazar_statusline.ui.tables import live
+
+        found = Snapshots(config_dir).latest()
+        common.show(live.sessions_table(found) if found else hints.no_sessions(Home()))
+
+
+@click.command()
+@common.config_dir_option
+@common.json_option
+@click.option("--format", "form", type=click.Choice(list(FORMATS)), help="For a status bar or for monitoring.")
+@click.option("--write", "target", is_flag=False, flag_value="", metavar="[PATH]", help="Update ~/.nazar/limits.json.")
+@click.option("--follow", is_flag=True, help="Keep running, and print again on each change.")
+def limits(config_dir: str | None, as_json: bool, form: str | None, target: str | None, follow: bool) -> None:
+    """The account's quota."""
+    common.at_most_one(json=as_json, format=form)
+    home, printed = Home(), None
+    for known, now in _readings(home, config_dir, follow):
+        current, document = quota.current(known or [], now), limits_of(known, now).as_dict()
+        text = FORMATS[form](current, now) if form else None
+        news = text if form and target is None else (text, json.dumps(document["providers"]))
+        if news == printed:
+            continue
+        printed = news
+        if text is not None:
+            click.echo(text)
+        elif as_json:
+            click.echo(json.dumps(document, indent=None if follow else 2))
+        elif target is None:
+            from nazar_statusline.ui.tables import live
+
+            common.show(live.quota_table([("", current)], now))
+        if target is not None:
+            from nazar_statusline.ui import limits_file
+
+            path = Path(target or f"{home.root}/limits.json")
+            has_changed = limits_file.write(path, document, now)
+            if not (form or as_json):
+                click.echo(f"Wrote {path}" if has_changed else f"Nothing newer than {path} is known.")
+
+
+def _readings(home: Home, config_dir: str | None, follow: bool) -> Iterator[tuple[list[QuotaWindow] | None, float]]:
+    while True:
+        yield account_quota(home, config_dir), time.time()
+        if not follow:
+            return
+        time.sleep(_FOLLOW_SECONDS)

@@ -1,0 +1,31 @@
+"""watch."""
+
+import shutil
+import sys
+import time
+
+import click
+
+from nazar_statusline.cli import common
+from nazar_statusline.store.home import Home
+from nazar_statusline.ui.dashboard import listing
+from nazar_statusline.ui.dashboard.source import Disk, Source
+from nazar_statusline.ui.demo import Demo
+from nazar_statusline.ui.tables import live
+
+
+@click.command()
+@common.account_option
+@common.demo_option
+def watch(config_dir: str | None, demo: bool) -> None:
+    """A live dashboard of the quota and of every session."""
+    source: Source = Demo() if demo else Disk(Home(), config_dir, common.progress)
+    if sys.stdout.isatty() and sys.stdin.isatty():
+        from nazar_statusline.ui.dashboard.app import Dashboard
+
+        Dashboard(source).run()
+        return
+    overview = source.overview()
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else common.PIPE_COLUMNS
+    sessions = listing.as_table(overview, width) if overview.snapshots else source.why_empty
+    common.show(*filter(None, [source.label]), live.quota_table(overview.quotas, time.time()), "", sessions)

@@ -1,0 +1,135 @@
+"""The kinds of value an option can have. Each can check a value and describe itself as JSON Schema."""
+
+from __future__ import annotations
+
+import difflib
+import re
+import string
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from nazar_statusline.core import guard
+from nazar_statusline.core.context.turns import MOST_POINTS
+from nazar_statusline.core.values import MOST_TOKENS, clean, number
+from nazar_statusline.line.paint.themes import GLYPHS, THEMES
+from nazar_statusline.line.presets import PRESETS
+
+_TOKENS_PATTERN = r"^[0-9]{1,9}((\.[0-9]{1,9})?[kKmM])?$"
+_PERCENT_PATTERN = r"^[0-9]{1,3}(\.[0-9]{1,9})?%$"
+
+
+@dataclass(frozen=True)
+class Kind:
+    """`convert` gives the value in the form the program uses, or raises ValueError with what would be valid."""
+
+    convert: Callable[[object], object]
+    schema: dict[str, object]
+
+
+def suggestion(word: object, valid: Iterable[str]) -> str:
+    close = difflib.get_close_matches(str(word)[:80], list(valid), n=1)
+    return f" (did you mean {close[0]}?)" if close else ""
+
+
+def accepting(test: Callable[[object], bool], expected: str, schema: dict[str, object]) -> Kind:
+    def convert(value: object) -> object:
+        if not test(value):
+            raise ValueError(f"{value!r} is not {expected}")
+        return value
+
+    return Kind(convert, schema)
+
+
+def choice(names: Iterable[str]) -> Kind:
+    valid = list(names)
+    return accepting(lambda value: value in valid, "one of " + ", ".join(valid), {"enum": valid})
+
+
+def integer(highest: int) -> Kind:
+    return accepting(
+        lambda value: isinstance(value, int) and number(value, highest) is not None,
+        f"a whole number from 0 to {highest}",
+        {"type": "integer", "minimum": 0, "maximum": highest},
+    )
+
+
+FLAG = accepting(lambda value: isinstance(value, bool), "true or false", {"type": "boolean"})
+PRESET, THEME, GLYPH_SET = choice(PRESETS), choice(THEMES), choice(GLYPHS)
+TREND_WIDTH = integer(MOST_POINTS)
+VERSION = Kind(integer(1).convert, {"const": 1})
+
+
+def short_text(most: int) -> Kind:
+    return accepting(
+        lambda value: isinstance(value, str) and len(value) <= most and clean(value) == value,
+        f"a text of up to {most} printable characters",
+        {"type": "string", "maxLength": most},
+    )
+
+
+def _account_names(value: object) -> object:
+    if not isinstance(value, dict) or not all(folder.startswith(("~", "/")) or folder[1:2] == ":" for folder in value):
+        raise ValueError(f'{value!r} is not a table of whole paths and names, such as {{ "~/.claude-work" = "work" }}')
+    return {folder: short_text(40).convert(name) for folder, name in value.items()}
+
+
+ACCOUNT_NAMES = Kind(_account_names, {"type": "object", "additionalProperties": short_text(40).schema})
+
+
+def _tokens(value: object) -> int:
+    count = value
+    if isinstance(value, str) and re.match(_TOKENS_PATTERN, value):
+        count = round(float(value.lower().replace("k", "e3").replace("m", "e6")))
+    if not isinstance(count, int) or number(count, MOST_TOKENS) is None:
+        raise ValueError(f'{value!r} is not a number of tokens, such as 150000 or "150k"')
+    return count
+
+
+def _percent(value: object) -> float:
+    share = float(value[:-1]) if isinstance(value, str) and re.match(_PERCENT_PATTERN, value) else value
+    if (found := number(share, 100)) is None:
+        raise ValueError(f'{value!r} is not a percentage from 0 to 100, such as 75 or "75%"')
+    return found
+
+
+def _threshold(value: object) -> float:
+    for convert in (_percent, _tokens):
+        try:
+            return convert(value)
+        except ValueError:
+            continue
+    raise ValueError(f'{value!r} is neither a percentage, such as 70, nor tokens, such as "150k"')
+
+
+TOKENS = Kind(_tokens, {"type": ["integer", "string"], "minimum": 0, "pattern": _TOKENS_PATTERN})
+PERCENT = Kind(_percent, {"type": ["number", "string"], "minimum": 0, "maximum": 100, "pattern": _PERCENT_PATTERN})
+THRESHOLD = Kind(_threshold, {"anyOf": [PERCENT.schema, TOKENS.schema]})
+
+
+def list_of(item: Kind, fewest: int, most: int, example: str) -> Kind:
+    def convert(value: object) -> object:
+        if not isinstance(value, list) or not fewest <= len(value) <= most:
+            count = most if fewest == most else f"{fewest} to {most}"
+            raise ValueError(f"{value!r} is not a list of {count}, such as {example}")
+        return [item.convert(entry) for entry in value]
+
+    return Kind(convert, {"type": "array", "items": item.schema, "minItems": fewest, "maxItems": most})
+
+
+def sentence(placeholders: tuple[str, ...]) -> Kind:
+    def is_sentence(value: object) -> bool:
+        if not isinstance(value, str) or not 0 < len(value) <= 1000:
+            return False
+        try:
+            fields = [field for field in string.Formatter().parse(value) if field[1] is not None]
+        except ValueError:
+            return False
+        return all(name in placeholders and not spec and not conversion for _, name, spec, conversion in fields)
+
+    expected = "a sentence that uses no other placeholders than " + ", ".join(f"{{{name}}}" for name in placeholders)
+    return accepting(is_sentence, expected, {"type": "string", "minLength": 1, "maxLength": 1000})
+
+
+THRESHOLDS = list_of(THRESHOLD, 3, 3, '[50, 70, "300k"]')
+SHARES = list_of(PERCENT, 0, 10, "[75, 90]")
+CONTEXT_SENTENCE, QUOTA_SENTENCE = sentence(guard.CONTEXT_PLACEHOLDERS), sentence(guard.QUOTA_PLACEHOLDERS)

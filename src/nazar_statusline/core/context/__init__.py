@@ -1,0 +1,1 @@
+"""How large the window is, and how the context moves in it."""

@@ -1,0 +1,128 @@
+"""One render, from stdin to the line or to the previous command."""
+
+from __future__ import annotations
+
+import sys
+import time
+
+from nazar_statusline.client import settings
+from nazar_statusline.config.load import load
+from nazar_statusline.core.context.policy import policy_of
+from nazar_statusline.core.formats import PLACEHOLDER
+from nazar_statusline.core.payload import Payload
+from nazar_statusline.core.step import Inputs
+from nazar_statusline.core.values import text, typed_number
+from nazar_statusline.entry import output, stdin
+from nazar_statusline.options.model import Options
+from nazar_statusline.sessions.recording import Recorder
+from nazar_statusline.store import captures, previous
+from nazar_statusline.store.error_log import Logged, log
+from nazar_statusline.store.home import Home
+from nazar_statusline.system import codec
+from nazar_statusline.system.calls import getenv
+from nazar_statusline.system.files import LARGEST_INPUT
+
+if sys.platform == "win32":
+    from nazar_statusline.entry.windows import hand_over
+else:
+    from nazar_statusline.entry.posix import hand_over
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nazar_statusline.core.figures import Figures
+    from nazar_statusline.line.layout import Layout
+
+_LARGEST_HAND_OVER = 64 * 1024 * 1024
+
+
+def run(installed_in: str | None = None, record_path: str | None = None, spare_previous: str | None = None) -> None:
+    """Does not return."""
+    home = Home(installed_in)
+    depth = previous.depth()  # above 0, a command that we started has called us, and the payload is recorded already
+    options, command = Options(), None
+    with Logged(home, "options"):
+        options = load(home, save_cache=True)
+    if options.show not in ("own", "none"):
+        command = None if depth else spare_previous
+        with Logged(home, "previous command"):
+            command = previous.previous_command(home, record_path, spare_previous)
+    show = "previous" if depth and command else options.show
+
+    data, sent = stdin.receive(_LARGEST_HAND_OVER if command else LARGEST_INPUT)
+    render = _Render(home, options, data, is_outermost=not depth)
+    with Logged(home, "record"):
+        render.take(sent, will_draw=show != "none" and not (command and show == "previous"))
+
+    if command:
+        if show == "above":
+            output.write(render.line() + "\n")
+        elif show == "before":
+            output.write(render.line(shares_last_row=True) + (options.separator or " | "))
+        with Logged(home, "hand-over"):
+            hand_over(command, data, {previous.LOOP_MARKER: str(depth + 1)})
+    if show != "none" and (not command or show == "previous"):
+        output.write(render.line() + "\n")
+    output.finish()
+
+
+class _Render:
+    def __init__(self, home: Home, options: Options, data: bytes, is_outermost: bool) -> None:
+        self.home = home
+        self.options = options
+        self.data = data
+        self.is_outermost = is_outermost
+        self.padding = 0
+        self.figures: Figures | None = None
+        self._layout: Layout | None = None
+
+    def take(self, sent: dict[str, object] | None, will_draw: bool) -> None:
+        save = self.is_outermost and sent is not None
+        if sent is None and (sent := self._salvage()) is None:
+            return
+        inputs = Inputs(Payload(sent), self.options, time.time())
+        payload = inputs.payload
+        if save:
+            with Logged(self.home, "capture"):
+                captures.write(self.home.captures, payload.session_id, self.data, inputs.now)
+        self.recorder = recorder = Recorder(self.home, self.options, inputs)
+        root = recorder.repository.root if recorder.repository else None
+        client_settings = settings.merged(recorder.config_dir, payload.project_dir, root)
+        self.padding = settings.padding(client_settings)
+        inputs.pid, inputs.policy = text(getenv("CLAUDE_PID")), policy_of(client_settings, getenv, payload.model_id)
+        wants_cause = False
+        with Logged(self.home, "line"):
+            wants_cause = will_draw and "cause" in self.layout().needs
+        self.figures = recorder.record(save, wants_cause)
+
+    def _salvage(self) -> dict[str, object] | None:
+        """Input that is nearly JSON is drawn, but no reader should meet it in a capture."""
+        if len(self.data) > LARGEST_INPUT:
+            problem = "the payload is larger than 8 MiB and was not captured"
+            output.write(f"nazar-statusline: {problem}\n", output.STDERR)
+            log(self.home, "stdin", problem)
+            return None
+        if self.data.strip():
+            log(self.home, "stdin", f"{len(self.data)} bytes that are no JSON object were not captured")
+        return codec.parse_object(self.data, strict=False)
+
+    def layout(self) -> Layout:
+        from nazar_statusline.line.layout import Layout  # a plain hand-over never needs it
+
+        self._layout = self._layout or Layout(self.options)
+        return self._layout
+
+    def line(self, shares_last_row: bool = False) -> str:
+        with Logged(self.home, "line"):
+            from nazar_statusline.line.draw import draw
+            from nazar_statusline.line.fit import usable_width
+            from nazar_statusline.sessions.gathering import gather
+
+            if self.figures:
+                facts = gather(self.recorder, self.layout(), self.data, may_start_processes=self.is_outermost)
+                columns = typed_number(getenv("COLUMNS"), 10_000)
+                room = usable_width(int(columns), self.padding) if columns else None
+                return draw(self.figures, facts, self.layout(), room, self._report, shares_last_row)
+        return PLACEHOLDER
+
+    def _report(self, step: str, error: Exception) -> None:
+        log(self.home, step, error)

@@ -1,0 +1,1 @@
+"""Filling the index from our own log and from the client's transcripts."""

@@ -1,0 +1,45 @@
+"""Each quota window that was seen: its readings, and when it ran out."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from nazar_statusline.core import quota
+from nazar_statusline.core.formats import DAY
+from nazar_statusline.history.database import Database
+from nazar_statusline.history.queries.scope import Scope
+
+
+@dataclass
+class PastWindow:
+    """It runs out once, at its first reading of 100%, even if that lies before the period."""
+
+    resets_at: float | None
+    readings: list[tuple[float, float]] = field(default_factory=list)  # times and percentages
+    ran_out_at: float | None = None
+
+
+def past_windows(database: Database, scope: Scope) -> dict[tuple[str, str], list[PastWindow]]:
+    """By account and name. Two logins to one config dir give windows that overlap."""
+    found: dict[tuple[str, str], list[PastWindow]] = defaultdict(list)
+    rows = database.execute(
+        """SELECT account, name, time, percent, resets_at FROM quota_readings
+        WHERE time >= :since - :longest AND time < :until AND coalesce(resets_at, time + 1) > time ORDER BY time""",
+        scope.times | {"longest": 7 * DAY},
+    )
+    for account, name, moment, percent, resets_at in rows:
+        if scope.account not in (None, account):
+            continue
+        windows = found[account, name]
+        window = next((one for one in windows[:-9:-1] if quota.same_reset(one.resets_at or 0, resets_at or 0)), None)
+        if window is None:
+            windows.append(window := PastWindow(resets_at))
+        if moment <= scope.since:
+            window.readings.clear()  # only the figure that held as the period began
+        window.readings.append((max(moment, scope.since), percent))
+        if percent >= 100 and window.ran_out_at is None:
+            window.ran_out_at = moment
+
+    def reaches_the_period(window: PastWindow) -> bool:
+        return (window.resets_at or window.readings[-1][0]) > scope.since
+
+    return {key: kept for key, windows in sorted(found.items()) if (kept := list(filter(reaches_the_period, windows)))}

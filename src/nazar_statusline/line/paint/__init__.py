@@ -1,0 +1,1 @@
+"""From cells to text: colours, widths and escape sequences."""

@@ -1,0 +1,95 @@
+"""Turn a row of cells into text, with or without escape sequences."""
+
+from __future__ import annotations
+
+from nazar_statusline.core.context.bands import WARNING_BANDS
+from nazar_statusline.line import registry
+from nazar_statusline.line.paint import colours
+from nazar_statusline.line.paint.colours import RESET
+from nazar_statusline.line.paint.themes import EMPHASIS, ROLES, THEMES
+from nazar_statusline.line.paint.width import width
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nazar_statusline.line.cell import Cell
+    from nazar_statusline.options.model import Colour, Options
+
+
+class Painter:
+    """Coloured text between separators."""
+
+    def __init__(self, options: Options, glyphs: dict[str, str], separator: str) -> None:
+        self.options = options
+        self.glyphs = glyphs
+        self.separator = separator
+        self.theme = dict(zip(ROLES, THEMES[options.theme], strict=True))
+        self.theme["highlight"] = self.theme["notice"]  # the same colour, but no warning
+
+    def measure(self, cells: list[Cell]) -> int:
+        groups = _groups(cells)
+        return sum(map(self._measure_group, groups)) + max(0, len(groups) - 1) if any(groups) else 0
+
+    def paint(self, cells: list[Cell], room: int | None) -> str:
+        """Each `fill` takes its share of the spare room. With no known width it is a plain separator."""
+        groups = _groups(cells)
+        if room is None or len(groups) == 1:
+            return self._paint_group([cell for group in groups for cell in group])
+        return self._spread(groups, max(0, room - self.measure(cells)))
+
+    def _spread(self, groups: list[list[Cell]], spare: int) -> str:
+        share, extra = divmod(spare, len(groups) - 1)
+        # The client trims a row, unless something stands before its spaces.
+        row = self._paint_group(groups[0]) or (RESET if self.options.color else "")
+        for index, group in enumerate(groups[1:]):
+            row += " " * (1 + share + (index < extra)) + self._paint_group(group)
+        return row
+
+    def _measure_group(self, cells: list[Cell]) -> int:
+        return sum(width(self._gap(cells, index)) + width(cell.text) for index, cell in enumerate(cells))
+
+    def _paint_group(self, cells: list[Cell]) -> str:
+        return "".join(self._gap(cells, index) + self._styled(cell) for index, cell in enumerate(cells))
+
+    def _gap(self, cells: list[Cell], index: int) -> str:
+        if index == 0:
+            return ""
+        return " " if _is_joined(cells, index) else self.separator
+
+    def _styled(self, cell: Cell) -> str:
+        if not self.options.color:
+            return cell.text
+        entry, colour = cell.entry, self.theme.get(cell.role)
+        codes = [EMPHASIS.get((self.options.theme, cell.role)), "1" if entry and entry.bold else None]
+        if entry and entry.color is not None and cell.role not in WARNING_BANDS:
+            colour, codes[0] = entry.color, "2" if cell.role == "dim" else None
+        codes += [self._code(colour), self._code(entry.background if entry else None, is_background=True)]
+        style = ";".join(filter(None, codes))
+        return f"\x1b[{style}m{linked(cell)}{RESET}" if style else linked(cell)
+
+    def _code(self, colour: Colour | None, is_background: bool = False) -> str | None:
+        return None if colour is None else colours.code(colour, self.options.colours_available, is_background)
+
+
+def _groups(cells: list[Cell]) -> list[list[Cell]]:
+    """The cells between fills. Only the first group may be empty, which aligns the rest to the right."""
+    groups: list[list[Cell]] = [[]]
+    for cell in cells:
+        if cell.is_fill:
+            groups.append([])
+        else:
+            groups[-1].append(cell)
+    return [groups[0], *filter(None, groups[1:])]
+
+
+def _is_joined(cells: list[Cell], index: int) -> bool:
+    """`join` ties an entry to the one before it, or at the start of a row to the one after."""
+    before, entry = cells[index - 1].entry, cells[index].entry
+    if before is None or entry is None:
+        return False
+    if entry.join is not None:
+        return entry.join
+    return bool(index == 1 and before.join) or (registry.find(before.name).joins and registry.find(entry.name).joins)
+
+
+def linked(cell: Cell) -> str:
+    return f"\x1b]8;;{cell.link}\a{cell.text}\x1b]8;;\a" if cell.link else cell.text

@@ -1,0 +1,67 @@
+"""The account's quota windows."""
+
+from __future__ import annotations
+
+import time
+
+from nazar_statusline.core import formats, quota
+from nazar_statusline.core.context.bands import band
+from nazar_statusline.line.cell import Cell, Scene
+from nazar_statusline.line.paint.themes import bar
+from nazar_statusline.line.registry import segment
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nazar_statusline.line.cell import Entry
+    from nazar_statusline.line.registry import Cells
+
+_WORDS = ("bar", "countdown", "clock", "pace", "plain", "left")
+_PACE_FROM_PERCENT, _RESET_FROM_PERCENT = 50, 70
+
+
+@segment("quota", "Every quota window", "5h 22% | 7d 41%", 90, words=_WORDS)
+def every_window(scene: Scene, entry: Entry) -> Cells:
+    for window in scene.figures.quota:
+        yield _cell(window, scene, entry.words)
+
+
+def _register(name: str, description: str, example: str) -> None:
+    @segment(quota.label(name), description, example, 90, words=_WORDS)
+    def one_window(scene: Scene, entry: Entry) -> Cells:
+        yield from (_cell(window, scene, entry.words) for window in scene.figures.quota if window.name == name)
+
+
+_register(quota.FIVE_HOUR, "The five-hour window", "5h 64% out in ~50m")
+_register(quota.SEVEN_DAY, "The seven-day window", "7d 91% resets in 5h")
+_register(quota.SPEND_LIMIT, "The spend limit", "spend 112%")
+
+
+def _cell(window: quota.QuotaWindow, scene: Scene, words: list[str]) -> Cell:
+    now, used = scene.figures.now, formats.whole_percent(window.percent)
+    reached = 0 if "plain" in words else used
+    shown = max(0, 100 - used) if "left" in words else window.percent
+    figure = formats.percent(shown) + (" left" if "left" in words else "")
+    out = quota.out_in(window, now) if "pace" in words or reached >= _PACE_FROM_PERCENT else None
+    reset = None
+    if window.resets_at and "clock" in words:
+        reset = "until " + clock_time(window.resets_at, now)
+    elif "countdown" in words or reached >= _RESET_FROM_PERCENT:
+        reset = quota.resets_in(window, now)
+    both = f"{figure} {', '.join(filter(None, (out, reset)))}".rstrip()
+    longest = f"{bar(shown, 5, scene.glyphs)} {both}" if "bar" in words else both
+    # Running out is the one thing here that the user can still act on, and so is the reset once it has.
+    is_pressing = out or used >= 100
+    return Cell(
+        *(longest, both, f"{figure} {out or reset or ''}".rstrip(), figure),
+        role=band(window.percent),
+        label=quota.label(window.name),
+        urgency=min(window.percent, 100) / 100,
+        insists_on=2 if is_pressing else None,
+    )
+
+
+def clock_time(moment: float, now: float) -> str:
+    """Local time, with as much of the date as is needed."""
+    ahead = moment - now
+    pattern = "%H:%M" if ahead < formats.DAY else "%a %H:%M" if ahead < 7 * formats.DAY else "%b %d"
+    return time.strftime(pattern, time.localtime(moment))

@@ -1,1 +1,0 @@
-"""One render or hook call: read stdin, record, draw, hand over."""

@@ -1,0 +1,1 @@
+"""Recording a payload, and reading back sessions and accounts."""

@@ -1,0 +1,21 @@
+"""One command to run, and what came of it."""
+
+from __future__ import annotations
+
+MOST_OUTPUT = 1024 * 1024
+
+
+class Job:
+    """In `variables`, None takes a variable away. Once it has run, an `exit_code` of None says that it was too slow."""
+
+    exit_code: int | None = None
+    output = b""
+
+    def __init__(
+        self, arguments: list[str], folder: str, stdin: bytes, variables: dict[str, str | None], seconds: float
+    ) -> None:
+        self.arguments = arguments
+        self.folder = folder
+        self.stdin = stdin
+        self.variables = variables
+        self.seconds = seconds

@@ -1,0 +1,1 @@
+"""`watch`: every session at once, live."""

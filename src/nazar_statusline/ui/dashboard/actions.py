@@ -1,0 +1,37 @@
+"""Getting from the dashboard to a session."""
+
+import os
+import shlex
+import subprocess
+
+from nazar_statusline.client import profile
+from nazar_statusline.core.values import clean
+from nazar_statusline.sessions.snapshots import Snapshot
+from nazar_statusline.system import paths
+
+_TMUX_SECONDS = 3
+
+
+def resume_command(snapshot: Snapshot) -> str:
+    folder, config_dir = snapshot.figures.payload.project_dir, snapshot.config_dir
+    go_there = f"cd {shlex.quote(folder)} && " if folder else ""
+    is_usual = config_dir in (None, profile.config_dir("~/.claude"))
+    account = "" if is_usual else f"CLAUDE_CONFIG_DIR={shlex.quote(config_dir or '')} "
+    return clean(f"{go_there}{account}claude --resume {shlex.quote(snapshot.session_id or '')}")
+
+
+def jump_to_pane(snapshot: Snapshot) -> str | None:
+    """Why it could not be done, or None."""
+    pane, tmux = snapshot.activity.tmux_pane, paths.find_program("tmux")
+    if not pane:
+        return "This session is not running in a tmux pane."
+    if not tmux or "TMUX" not in os.environ:
+        return f"Run `watch` inside tmux to jump, or: tmux attach -t {pane}"
+    for command in ("select-window", "select-pane", "switch-client"):
+        try:
+            result = subprocess.run([tmux, command, "-t", pane], capture_output=True, timeout=_TMUX_SECONDS)
+        except (OSError, subprocess.TimeoutExpired) as error:
+            return f"tmux did not answer: {error}"
+        if result.returncode and command != "switch-client":  # with no client attached there is none to switch
+            return f"tmux: {clean(result.stderr.decode(errors='replace'))}"
+    return None

@@ -1,0 +1,167 @@
+"""`watch`: every session at once, live."""
+
+import time
+
+from rich.text import Text
+from textual.app import App, ComposeResult
+from textual.binding import Binding
+from textual.widgets import DataTable, Footer, Input, Static
+
+from nazar_statusline.client.session_registry import ENDED, WAITING
+from nazar_statusline.sessions.snapshots import Snapshot
+from nazar_statusline.ui.dashboard import actions, listing
+from nazar_statusline.ui.dashboard.session_screen import SessionScreen
+from nazar_statusline.ui.dashboard.source import Overview, Source
+from nazar_statusline.ui.tables import live
+
+_POLL_SECONDS = 0.5
+_AGEING_SECONDS = 15  # how often ages and countdowns move while nothing renders
+_SHARE_OF_A_CORE = 0.025  # however often sessions render
+
+
+class Dashboard(App[None]):
+    ENABLE_COMMAND_PALETTE = False
+    AUTO_FOCUS = "DataTable"
+    BINDINGS = [
+        Binding("slash", "filter", "Filter"),
+        Binding("escape", "clear", show=False),
+        Binding("e", "toggle_ended", "Hide ended"),
+        Binding("t", "jump", "tmux"),
+        Binding("r", "resume", "Resume"),
+        Binding("q,ctrl+c", "quit", "Quit"),
+    ]
+    CSS = """
+    #title { padding: 0 1; background: $panel; text-style: bold; }
+    #quota, #empty { padding: 1 1; }
+    #session { padding: 0 1; }
+    #message { padding: 0 1; background: $panel; display: none; }
+    Input, Input:focus { height: 1; border: none; padding: 0 1; display: none; }
+    DataTable { height: 1fr; background: $background; scrollbar-size: 0 1; }
+    DataTable:focus { background-tint: transparent; }
+    DataTable > .datatable--cursor, DataTable:focus > .datatable--cursor { background: $primary 30%; text-style: none; }
+    """
+
+    def __init__(self, source: Source) -> None:
+        super().__init__()
+        self.source = source
+        self.overview = source.overview()
+        self.seen: object = ()
+        self.rests_until = 0.0
+        self.shows_ended = True
+        self.table = SessionTable()
+        self.heading, self.quota = Static(id="title"), Static(id="quota")
+        self.empty, self.message = Static(id="empty"), Static(id="message")
+        self.filter = Input(placeholder="Filter by name, project, branch, account or status")
+        self.filter.cursor_blink = False
+
+    def compose(self) -> ComposeResult:
+        yield from (self.heading, self.quota, self.empty, self.table, self.message, self.filter, Footer())
+
+    def on_mount(self) -> None:
+        self.show()
+        self.set_interval(_POLL_SECONDS, self.poll)
+
+    def on_resize(self) -> None:
+        self.call_later(self.show)
+
+    def poll(self) -> None:
+        now, started = time.monotonic(), time.process_time()
+        version = (self.source.version(), now // _AGEING_SECONDS)
+        if version != self.seen and now >= self.rests_until:
+            self.seen, self.overview = version, self.source.overview()
+            self.show()
+            self.rests_until = now + min(5, (time.process_time() - started) / _SHARE_OF_A_CORE)
+
+    def show(self) -> None:
+        snapshots = self.overview.snapshots
+        if isinstance(self.screen, SessionScreen):
+            shown = self.screen.snapshot
+            self.screen.show(next((one for one in snapshots if one.session_id == shown.session_id), shown))
+            return
+        listed = [one for one in snapshots if self.shows_ended or one.activity.status != ENDED]
+        if self.filter.value:
+            listed = [one for one in listed if listing.matches(one, self.filter.value)]
+        waiting = sum(one.activity.status == WAITING for one in snapshots)
+        hidden = len(snapshots) - len(listed)
+        counts = (f"{waiting} waiting for you" if waiting else "", f"{hidden} hidden" if hidden else "")
+        self.heading.update(Text(" · ".join(filter(None, ("nazar-statusline", self.source.label, *counts)))))
+        self.quota.update(live.quota_table(self.overview.quotas, time.time()))
+        self.empty.update(
+            Text(
+                "No session matches."
+                if snapshots
+                else f"{self.source.why_empty}\n`watch --demo` shows how this will look."
+            )
+        )
+        self.empty.display = not listed
+        self.table.show(self.overview, listing.in_order(listed), self.size.width - 1)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action == "quit" or not isinstance(self.screen, SessionScreen)
+
+    def on_data_table_row_selected(self) -> None:
+        if self.table.selected:
+            self.push_screen(SessionScreen(self.source, self.table.selected), self._returned)
+
+    def _returned(self, result: None) -> None:
+        self.call_later(self.show)
+
+    def on_input_changed(self) -> None:
+        self.show()
+
+    def on_input_submitted(self) -> None:
+        self.table.focus()
+
+    def action_filter(self) -> None:
+        self.filter.display = True
+        self.filter.focus()
+
+    def action_clear(self) -> None:
+        self.filter.value, self.filter.display, self.message.display = "", False, False
+        self.table.focus()
+
+    def action_toggle_ended(self) -> None:
+        self.shows_ended = not self.shows_ended
+        self.show()
+
+    def action_jump(self) -> None:
+        if self.table.selected:
+            self._say(actions.jump_to_pane(self.table.selected))
+
+    def action_resume(self) -> None:
+        if self.table.selected:
+            self._say(actions.resume_command(self.table.selected))
+
+    def _say(self, message: str | None) -> None:
+        self.message.update(Text(message or ""))
+        self.message.display = bool(message)
+
+
+class SessionTable(DataTable[Text]):
+    BINDINGS = [Binding("enter", "select_cursor", "Open")]
+
+    def __init__(self) -> None:
+        super().__init__(
+            cursor_type="row", cell_padding=0, cursor_foreground_priority="renderable", cursor_background_priority="css"
+        )
+        self.snapshots: list[Snapshot] = []
+        self.drawn: object = None
+
+    @property
+    def selected(self) -> Snapshot | None:
+        return self.snapshots[self.cursor_row] if self.cursor_row < len(self.snapshots) else None
+
+    def show(self, overview: Overview, snapshots: list[Snapshot], width: int) -> None:
+        selected = self.selected.session_id if self.selected else None
+        self.snapshots = snapshots
+        heading, rows = listing.fitted(overview, snapshots, width)
+        drawn = [[(cell.plain, cell.spans) for cell in row] for row in (heading, *rows)]
+        if drawn != self.drawn:
+            self.drawn = drawn
+            self.clear(columns=True)
+            for title in heading if rows else ():
+                self.add_column(title, width=title.cell_len)
+            self.add_rows(rows)
+        identities = [snapshot.session_id for snapshot in snapshots]
+        if selected in identities:
+            self.move_cursor(row=identities.index(selected))

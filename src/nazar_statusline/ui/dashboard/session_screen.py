@@ -1,0 +1,77 @@
+"""The dashboard's view of one session: its curve, its heaviest turns, and what is in its context."""
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.screen import Screen
+from textual.widgets import Footer, Static
+
+from nazar_statusline.sessions.snapshots import Snapshot
+from nazar_statusline.ui.dashboard import curve
+from nazar_statusline.ui.dashboard.source import MOST_TURNS, Source
+from nazar_statusline.ui.tables import explanation, live
+
+_HEAVIEST, _SOURCES = 3, 5
+_OTHER_ROWS = 10  # the headings, the blank rows and the footer
+
+
+class SessionScreen(Screen[None]):
+    BINDINGS = [Binding("escape", "dismiss", "Back")]
+
+    def __init__(self, source: Source, snapshot: Snapshot) -> None:
+        super().__init__()
+        self.source = source
+        self.snapshot = snapshot
+        self.drawn: object = None
+
+    def compose(self) -> ComposeResult:
+        yield Static(id="session")
+        yield Footer()
+
+    def on_resize(self) -> None:
+        self.show(self.snapshot)
+
+    def show(self, snapshot: Snapshot) -> None:
+        self.snapshot, figures = snapshot, snapshot.figures
+        version = (
+            snapshot.state.turn,
+            snapshot.state.spent,
+            figures.tokens,
+            snapshot.activity,
+            snapshot.name,
+            self.size,
+        )
+        if version == self.drawn:  # a redraw of the status line changes nothing here
+            return
+        self.drawn = version
+        names = filter(None, (live.name(snapshot), live.place(snapshot), figures.model, self.source.label))
+        title = Text.assemble(
+            (" · ".join(names), "bold"), "  ", live.status(snapshot), no_wrap=True, overflow="ellipsis"
+        )
+        room = live.room(snapshot)
+        facts = (f" · {room} until compaction" if room else "") + f" · compactions: {figures.compactions}"
+        fill = Text.assemble(live.meter(figures.percent, 20, figures.band), facts)
+        self.query_one("#session", Static).update(Group(title, fill, "", *self._body(snapshot)))
+
+    def _body(self, snapshot: Snapshot) -> list[RenderableType]:
+        turns, contents = self.source.turns_of(snapshot), self._contents(snapshot)
+        if not turns:
+            cause = "No turn is recorded yet." if snapshot.options.keeps_history else "The history is off."
+            return [Text(cause, "dim"), *contents]
+        height = max(3, self.size.height - _OTHER_ROWS - _HEAVIEST - (_SOURCES + 1 if contents else -1))
+        chart = curve.chart(turns, snapshot.figures.window, self.size.width - 2, height, snapshot.options.thresholds)
+        heaviest = curve.heaviest(turns, _HEAVIEST)
+        if len(turns) == MOST_TURNS:
+            heaviest.columns[0].header = f"Heaviest of the last {MOST_TURNS} turns"
+        return [chart, heaviest, *contents]
+
+    def _contents(self, snapshot: Snapshot) -> list[RenderableType]:
+        found = self.source.explanation_of(snapshot)
+        if not found or not found.tokens:
+            return []
+        table = Table("In the context now", "Heaviest results", box=None, pad_edge=False)
+        results = explanation.heaviest(found, _SOURCES, longest_target=max(12, self.size.width - 62))
+        table.add_row(explanation.sources(found, 10, _SOURCES, with_meanings=False), Group(*results))
+        return ["", table]

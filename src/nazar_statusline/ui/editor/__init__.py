@@ -1,0 +1,1 @@
+"""`customize`: the editor of the line's layout."""

@@ -1,0 +1,159 @@
+"""Sessions and quota for a terminal. Names from payloads go into `Text`, so they are never read as markup."""
+
+from collections.abc import Callable
+
+from rich.table import Table
+from rich.text import Text
+
+from nazar_statusline.client.session_registry import ENDED, WAITING, WORKING
+from nazar_statusline.core import formats, quota
+from nazar_statusline.core.context.bands import band
+from nazar_statusline.core.context.turns import TRIGGER_LETTERS
+from nazar_statusline.core.quota import QuotaWindow
+from nazar_statusline.core.values import text
+from nazar_statusline.line.paint.themes import bar, sparkline
+from nazar_statusline.sessions.snapshots import Snapshot
+
+STYLES = {"calm": "color(71)", "notice": "color(178)", "warning": "color(208)", "critical": "color(196)"}
+# Full blocks would run together from row to row, so meters are squares and trends stop short of the top.
+METER_GLYPHS, _TREND_GLYPHS = {"filled": "■", "empty": "·"}, {"levels": "▁▂▃▄▅▆"}
+_STATUS_STYLES = {WAITING: "bold underline color(214)", WORKING: "color(71)"}
+NO_QUOTA = "No current quota reading. It comes with a session's next response, for subscribers."
+UNKNOWN = "-"
+
+
+def meter(percent: float | None, cells: int, role: str | None = None) -> Text:
+    if percent is None:
+        return Text(UNKNOWN)
+    return Text(
+        f"{bar(percent, cells, METER_GLYPHS)} {formats.percent(percent):>3}".lstrip(), STYLES[role or band(percent)]
+    )
+
+
+def quota_table(accounts: list[tuple[str, list[QuotaWindow]]], now: float) -> Table | Text:
+    table = Table.grid(padding=(0, 1))
+    is_named = any(name for name, _ in accounts)
+    for name, windows in accounts:
+        for window in windows:
+            age = window.age(now) or 0
+            seen = Text(f" (seen {formats.duration(age)} ago)" if age >= 10 * formats.MINUTE else "", "dim")
+            title = [Text(name if window is windows[0] else "", "color(74)")] * is_named
+            figure = Text(quota.label(window.name), "bold"), meter(window.percent, 10 if is_named else 20)
+            table.add_row(*title, *figure, Text(quota.outlook(window, now)) + seen)
+    return table if table.row_count else Text(NO_QUOTA, "dim")
+
+
+def status(snapshot: Snapshot, with_cause: bool = True) -> Text:
+    activity = snapshot.activity
+    cause = f": {activity.waiting_for.removesuffix(' prompt')}" if activity.waiting_for and with_cause else ""
+    return Text((activity.status or "?") + cause, _STATUS_STYLES.get(activity.status or "", ""))
+
+
+def name(snapshot: Snapshot) -> str:
+    return snapshot.name or (text(snapshot.session_id) or UNKNOWN)[:8]
+
+
+def place(snapshot: Snapshot) -> str | None:
+    """The project, and what tells this checkout of it from the others."""
+    payload = snapshot.figures.payload
+    checkout = payload.worktree or snapshot.branch
+    return payload.project and (
+        f"{payload.project}:{checkout}" if checkout and checkout != payload.project else payload.project
+    )
+
+
+def delta(snapshot: Snapshot) -> str | None:
+    figures = snapshot.figures
+    if figures.turns.mark:
+        drop = f" {formats.signed_count(-figures.turns.drop)}" if figures.turns.drop else ""
+        return "⟲" + TRIGGER_LETTERS.get(figures.turns.mark, "") + drop
+    return None if figures.delta is None else ("▼" if figures.delta < 0 else "▲") + formats.signed_count(figures.delta)
+
+
+def room(snapshot: Snapshot) -> str | None:
+    left = snapshot.figures.tokens_left
+    return None if left is None else f"~{formats.count(left)}"
+
+
+def _trend(snapshot: Snapshot) -> Text:
+    return Text(sparkline(snapshot.figures.turns.points[-8:], _TREND_GLYPHS) or UNKNOWN, "color(74)")
+
+
+def _cache(snapshot: Snapshot) -> str | None:
+    is_warm = snapshot.figures.payload.is_cache_warm(snapshot.figures.now)
+    return None if is_warm is None else "warm" if is_warm else "cold"
+
+
+def _age(snapshot: Snapshot) -> str | None:
+    return None if snapshot.age is None or snapshot.age < -formats.MINUTE else formats.duration(snapshot.age)
+
+
+def _cost(snapshot: Snapshot) -> str | None:
+    return None if snapshot.figures.cost is None else formats.dollars(snapshot.figures.cost)
+
+
+CELLS: dict[str, Callable[[Snapshot], Text | str | None]] = {
+    "Session": lambda snapshot: text(snapshot.session_id),
+    "Status": status,
+    "Name": name,
+    "Project": place,
+    "Account": lambda snapshot: snapshot.account_name,
+    "Model": lambda snapshot: snapshot.figures.model,
+    "Context": lambda snapshot: meter(snapshot.figures.percent, 5, snapshot.figures.band),
+    "Tokens": lambda snapshot: formats.fill(snapshot.figures.tokens, None),
+    "Delta": delta,
+    "Trend": _trend,
+    "Tokens left": room,
+    "Cost": _cost,
+    "Cache": _cache,
+    "Age": _age,
+}
+
+
+def cell(snapshot: Snapshot, column: str) -> Text:
+    found = CELLS[column](snapshot)
+    return dimmed(snapshot, found if isinstance(found, Text) else Text(found or UNKNOWN))
+
+
+def dimmed(snapshot: Snapshot, shown: Text) -> Text:
+    """A session that has ended, or of which nothing has been heard for a while."""
+    is_gone = snapshot.activity.status == ENDED or (snapshot.activity.status is None and snapshot.is_quiet)
+    return Text(shown.plain, "dim") if is_gone else shown
+
+
+def sessions_table(snapshots: list[Snapshot]) -> Table:
+    """With whole ids, to copy."""
+    columns = ("Session", "Status", "Name", "Project", "Context", "Tokens left", "Age")
+    table = Table(box=None, pad_edge=False, collapse_padding=True)
+    for column in columns:
+        table.add_column(column, no_wrap=column not in ("Name", "Project", "Status", "Tokens left"))
+    for snapshot in snapshots:
+        cells = {column: cell(snapshot, column) for column in columns}
+        table.add_row(*(cells | {"Name": dimmed(snapshot, Text(snapshot.name or UNKNOWN))}).values())
+    return table
+
+
+def session_details(snapshot: Snapshot) -> Table:
+    figures = snapshot.figures
+    turns = None if figures.turns_left is None else formats.turns(figures.turns_left)
+    chance = figures.compaction_chance
+    risk = f"~{formats.percent(100 * chance)} chance in the next turn" if chance and chance >= 0.01 else None
+    age = "age unknown" if snapshot.age is None else f"{formats.duration(snapshot.age)} ago"
+    rows = {
+        "Session": text(snapshot.session_id),
+        "Name": snapshot.name,
+        "Status": status(snapshot),
+        "Project": place(snapshot),
+        "Account": snapshot.account_name,
+        "Model": figures.model,
+        "Context": meter(figures.percent, 20, figures.band) + f" {formats.fill(figures.tokens, figures.window)}",
+        "This turn": " ".join(filter(None, (delta(snapshot), figures.cause, sparkline(figures.turns.points[-8:])))),
+        "Until compaction": ", ".join(filter(None, (room(snapshot), turns, risk))),
+        "Compactions": None if snapshot.compactions is None else str(snapshot.compactions),
+        "Cost": _cost(snapshot),
+        "Captured": f"{age}, {'fresh' if snapshot.is_fresh else 'not fresh'}",
+    }
+    table = Table.grid(padding=(0, 2))
+    for title, value in rows.items():
+        table.add_row(Text(title, "bold"), value if isinstance(value, Text) else Text(value or UNKNOWN))
+    return table
