@@ -21,6 +21,14 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--kill-renders", type=int, default=200, help="renders for the kill harness")
+    parser.addoption("--slow", action="store_true", help="also run the tests that are marked slow")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--slow"):
+        slow = [item for item in items if item.get_closest_marker("slow") or "client" in item.fixturenames]
+        config.hook.pytest_deselected(items=slow)
+        items[:] = [item for item in items if item not in slow]
 
 
 def pytest_configure(config):

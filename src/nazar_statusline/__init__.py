@@ -1,15 +1,22 @@
-"""A Claude Code status line, and the numbers behind it: `read_session`, `read_limits`, `explain_session`."""
+"""A Claude Code status line and its numbers: `read_session`, `read_limits`, `explain_session`, `explain_quota`."""
 
-__version__ = "0.2.2"
+__version__ = "0.3.0"
 __all__ = [
+    "CauseShare",
     "Explanation",
     "Limits",
     "Provider",
+    "QuotaExplanation",
+    "QuotaRebuild",
+    "Rebuild",
     "Reread",
     "Result",
     "Session",
+    "SessionShare",
     "Source",
+    "Subagents",
     "Window",
+    "explain_quota",
     "explain_session",
     "read_limits",
     "read_session",
@@ -19,14 +26,21 @@ __all__ = [
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nazar_statusline.api import (
+        CauseShare,
         Explanation,
         Limits,
         Provider,
+        QuotaExplanation,
+        QuotaRebuild,
+        Rebuild,
         Reread,
         Result,
         Session,
+        SessionShare,
         Source,
+        Subagents,
         Window,
+        explain_quota,
         explain_session,
         read_limits,
         read_session,

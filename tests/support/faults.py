@@ -26,7 +26,7 @@ def audit(event, arguments):
             settings = Path(".claude/settings.json")
             settings.write_text(settings.read_text().replace("{", f'{{"meddled{remaining}": true, ', 1))
     elif event in _WRITES or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)):
-        remaining -= "/cache" not in str(arguments[0])
+        remaining -= not {"cache", "index"} & set(Path(str(arguments[0])).parts)
         if remaining == 0:
             remaining = -1
             if how == "kill":

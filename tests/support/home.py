@@ -9,6 +9,7 @@ import subprocess
 import sys
 import sysconfig
 import time
+import uuid
 from pathlib import Path
 
 CHECKOUT = Path(__file__).parent.parent.parent
@@ -30,8 +31,8 @@ def eventually(condition, seconds=30):
 
 @functools.cache
 def _shared_command():
-    """Installing takes a second, so it is done once, in the scratch folder that stands in for the real home."""
-    home = Home(Path.home() / "shared")
+    """Once for each process of the tests, in the scratch folder that stands in for the real home."""
+    home = Home(Path.home() / f"shared-{uuid.uuid4().hex}")
     home.install()
     return home.command.replace("~/", f"{shlex.quote(str(home.path))}/")
 

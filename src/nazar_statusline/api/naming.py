@@ -1,6 +1,6 @@
 """An attribute is its JSON key in snake case."""
 
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
 from typing import Any
 
 
@@ -11,4 +11,10 @@ def json_key(attribute: str) -> str:
 
 def json_members(instance: Any) -> dict[str, Any]:
     """A dataclass's fields by their JSON keys, less those that its repr leaves out."""
-    return {json_key(field.name): getattr(instance, field.name) for field in fields(instance) if field.repr}
+    return {json_key(field.name): _plain(getattr(instance, field.name)) for field in fields(instance) if field.repr}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [json_members(member) if is_dataclass(member) else member for member in value]
+    return value

@@ -4,13 +4,14 @@ import json
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NoReturn
 
 import click
 
 from nazar_statusline.core.formats import DAY, HOUR, MINUTE
+from nazar_statusline.core.values import clean
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -77,6 +78,11 @@ def progress(total: int) -> Iterator[Callable[[int], None]]:
                 bar.refresh()
 
         yield advance
+
+
+def warn(sentences: Iterable[str]) -> None:
+    for sentence in sentences:
+        click.echo(f"Warning: {clean(sentence)}", err=True)
 
 
 def unknown(message: object) -> NoReturn:

@@ -1,15 +1,20 @@
 """status and doctor."""
 
+import time
+
 import click
 
 from nazar_statusline.api.naming import json_members
 from nazar_statusline.cli.common import OVER, config_dir_option, json_option, print_json
 from nazar_statusline.client import profile
+from nazar_statusline.config.load import load
 from nazar_statusline.core import formats
 from nazar_statusline.core.values import clean
 from nazar_statusline.doctor.diagnosis import diagnose
 from nazar_statusline.doctor.installation import status as read_status
+from nazar_statusline.history import index
 from nazar_statusline.store.home import Home
+from nazar_statusline.system import timestamps
 
 
 @click.command()
@@ -19,8 +24,10 @@ def status(config_dir: str | None, as_json: bool) -> None:
     """Say what is installed, and what it chains to."""
     found = read_status(Home(), profile.config_dir(config_dir))
     warnings = [f"{fault.problem.removesuffix('.')}. {fault.fix}" for fault in found.faults]
+    newest, unread = index.reach(Home(), profile.config_dir(config_dir))
     if as_json:
-        print_json({"schemaVersion": 1, **json_members(found), "warnings": warnings})
+        reach = {"indexedUntil": newest and timestamps.write(newest), "unreadTranscripts": unread}
+        print_json({"schemaVersion": 1, **json_members(found), **reach, "warnings": warnings})
         return
     age = found.last_capture_age_seconds
     lines = [
@@ -31,9 +38,16 @@ def status(config_dir: str | None, as_json: bool) -> None:
         f"guard: {'yes' if found.guard_installed else 'no'}",
         f"plugin: {'yes' if found.plugin_installed else 'no'}",
         f"last capture: {'none' if age is None else formats.duration(age) + ' ago'}",
+        f"index: {_reach(newest, unread) if load(Home()).keeps_history else 'off'}",
         *(f"warning: {warning}" for warning in warnings),
     ]
     click.echo("\n".join(map(clean, lines)))
+
+
+def _reach(newest: float | None, unread: int) -> str:
+    read = time.strftime("has read up to %Y-%m-%d %H:%M", time.localtime(newest)) if newest else "has read nothing yet"
+    transcripts = "1 transcript has" if unread == 1 else f"{unread} transcripts have"
+    return f"{read}; {transcripts} more, which `nazar-statusline usage` reads and keeps" if unread else read
 
 
 @click.command()

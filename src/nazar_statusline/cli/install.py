@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import click
 
-from nazar_statusline.cli import plugin, samples
+from nazar_statusline.cli import common, plugin, samples
 from nazar_statusline.cli.common import config_dir_option, dry_run_option
 from nazar_statusline.client import profile
 from nazar_statusline.client.settings import plugin_ids
@@ -43,7 +43,22 @@ def install(
     if not dry_run:
         compile_bytecode()
         remove_linked_bytecode(Home())
+        _read_the_past(Home(), folder)
         _welcome(Home(), folder)
+
+
+def _read_the_past(home: Home, config_dir: str) -> None:
+    """Now, because the client deletes old transcripts. The line is installed whatever comes of it."""
+    from nazar_statusline.history.index import Index
+
+    index = Index(home, config_dir, common.progress)
+    try:
+        index.mend()
+    except (Exception, KeyboardInterrupt) as error:
+        index.problems.append(
+            f"The transcripts were not all read, which `usage` makes up for: {str(error) or 'stopped'}"
+        )
+    common.warn(index.problems)
 
 
 def _welcome(home: Home, config_dir: str) -> None:

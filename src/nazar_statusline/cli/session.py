@@ -1,4 +1,4 @@
-"""session, sessions, explain and limits."""
+"""session, sessions and limits."""
 
 import json
 import os
@@ -8,8 +8,7 @@ from pathlib import Path
 
 import click
 
-from nazar_statusline.api import Explanation, Session, read_sessions
-from nazar_statusline.api.explaining import Explainer, find_transcript
+from nazar_statusline.api import Session, read_sessions
 from nazar_statusline.api.limits import limits_of
 from nazar_statusline.api.sessions import session_of
 from nazar_statusline.cli import common
@@ -26,12 +25,12 @@ from nazar_statusline.ui.bars import FORMATS
 _FOLLOW_SECONDS = 0.5
 
 
-def _session_ids(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
+def session_ids(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
     return [name for path in captures.latest_paths(Home()) if (name := Path(path).stem).startswith(start)]
 
 
 @click.command()
-@click.argument("session_id", metavar="[ID]", required=False, shell_complete=_session_ids)
+@click.argument("session_id", metavar="[ID]", required=False, shell_complete=session_ids)
 @common.account_option
 @common.json_option
 def session(session_id: str | None, config_dir: str | None, as_json: bool) -> None:
@@ -54,36 +53,6 @@ def session(session_id: str | None, config_dir: str | None, as_json: bool) -> No
 
         common.show(live.session_details(snapshot))
     if not snapshot:
-        common.unknown(problem)
-
-
-@click.command()
-@click.argument("wanted", metavar="[SESSION | FILE]", required=False, shell_complete=_session_ids)
-@common.account_option
-@common.json_option
-def explain(wanted: str | None, config_dir: str | None, as_json: bool) -> None:
-    """What is in a session's context now, and where it came from.
-
-    By default the current session, else the latest one of this folder. Exits with 3 if there is no transcript.
-    """
-    named = wanted or os.environ.get("CLAUDE_CODE_SESSION_ID")
-    sought = clean(named) if named else "a session in this folder"
-    problem = f"no transcript of {sought}. Give a session's id or name, or a file."
-    try:
-        path = find_transcript(wanted, config_dir)
-    except Ambiguous as ambiguous:
-        path, problem = None, str(ambiguous)
-    found = Explainer(path).explanation() if path else Explanation()
-    if as_json:
-        common.print_json(found.as_dict())
-    elif path:
-        from nazar_statusline.ui.tables import explanation
-
-        known = Snapshots(config_dir).of([captures.find(Home(), found.session_id or "")])
-        name = f" ({known[0].name})" if known and known[0].name else ""
-        which = "" if named else ", the latest of this folder"
-        common.show(*explanation.whole(found, clean(f"Session {found.session_id}{name}{which}")))
-    if not path:
         common.unknown(problem)
 
 

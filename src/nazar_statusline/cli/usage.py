@@ -1,68 +1,42 @@
 """usage, report and history."""
 
+import difflib
 import os
 import sys
 import time
 from collections.abc import Callable
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from pathlib import Path
 
 import click
 
-from nazar_statusline.cli import common
+from nazar_statusline.cli import common, periods
 from nazar_statusline.client import profile
 from nazar_statusline.core.formats import MINUTE
 from nazar_statusline.core.values import LATEST_TIME
-from nazar_statusline.history.index import Index
+from nazar_statusline.history.database import Database
+from nazar_statusline.history.index import Answer, Index
 from nazar_statusline.history.queries import turns_taken
-from nazar_statusline.history.queries.scope import Scope
+from nazar_statusline.history.queries.scope import Scope, project_names
 from nazar_statusline.history.queries.usage import GROUPINGS, Usage
 from nazar_statusline.store.home import Home
 from nazar_statusline.ui import hints
 from nazar_statusline.ui.tables import export
 
 _TURNS_LISTED, _USAGE_DAYS = 40, 30
-_WHEN = "A length such as 12h or 30d, a date such as 2026-03-01, today or yesterday."
-_DAYS_AGO = {"today": 0, "yesterday": 1}
 _REPORT_NAME = "nazar-report.html"
 csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print CSV, for spreadsheets.")
-
-
-def _midnight(day: date) -> float:
-    return datetime.combine(day, datetime.min.time()).timestamp()
-
-
-def _moment(context: click.Context, parameter: click.Parameter, value: str | None) -> float | None:
-    """A day given to `--until` counts whole."""
-    if value is None:
-        return None
-    written, whole_day = value.strip().lower(), timedelta(days=parameter.name == "until")
-    try:
-        if written in _DAYS_AGO:
-            return _midnight(date.today() - timedelta(days=_DAYS_AGO[written]) + whole_day)
-        seconds = None if written.isdecimal() else common.seconds_in(written)  # 7 alone could be days or seconds
-        if seconds is not None:
-            return max(0, time.time() - seconds)
-        is_a_day = len(written) <= len("2026-03-01")
-        return max(
-            0,
-            _midnight(date.fromisoformat(written) + whole_day)
-            if is_a_day
-            else datetime.fromisoformat(value).timestamp(),
-        )
-    except (ValueError, OverflowError, OSError):
-        raise click.BadParameter(_WHEN) from None
 
 
 def _scope_options(default: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         command = common.account_option(command)
         command = click.option("--project", metavar="NAME", help="Only the sessions of this project.")(command)
-        command = click.option("--until", callback=_moment, metavar="WHEN", help="As --since. A day counts whole.")(
-            command
-        )
-        since_help = f"{_WHEN} Default: {default}."
-        return click.option("--since", callback=_moment, metavar="WHEN", help=since_help)(command)
+        command = click.option(
+            "--until", callback=periods.moment, metavar="WHEN", help="As --since. A day counts whole."
+        )(command)
+        since_help = f"{periods.WHEN} Default: {default}."
+        return click.option("--since", callback=periods.moment, metavar="WHEN", help=since_help)(command)
 
     return decorate
 
@@ -74,6 +48,20 @@ def _scope(since: float, until: float | None, project: str | None, config_dir: s
         raise click.BadParameter("that is not after --since.", param_hint="--until")
     account = profile.account_key(profile.config_dir(config_dir)) if config_dir else None
     return Scope(since, LATEST_TIME if until is None else until, account, project)
+
+
+def _ask(index: Index, scope: Scope, question: Callable[[Database], Answer]) -> Answer:
+    """A mistyped project gives an empty answer, so the nearest names go with it."""
+    answer, projects = index.ask(
+        lambda database: (question(database), project_names(database) if scope.project else [])
+    )
+    if scope.project and scope.project not in projects:
+        nearest = difflib.get_close_matches(scope.project, projects, n=5, cutoff=0.5) or projects[:5]
+        index.problems.append(
+            f"No project is named {scope.project}." + f" The nearest: {', '.join(nearest)}." * bool(nearest)
+        )
+    common.warn(index.problems)
+    return answer
 
 
 @click.command()
@@ -94,16 +82,19 @@ def usage(
     common.at_most_one(csv=as_csv, json=as_json)
     if since is None:
         last_day = date.fromtimestamp(min(time.time(), max(1, until or LATEST_TIME) - 1))
-        since = _midnight(last_day - timedelta(days=_USAGE_DAYS - 1))
+        since = periods.midnight(last_day - timedelta(days=_USAGE_DAYS - 1))
     config_dir = config_dir or os.environ.get("CLAUDE_CONFIG_DIR")
     scope, index = _scope(since, until, project, config_dir), Index(Home(), config_dir, common.progress)
-    found = index.ask(lambda database: Usage(database, scope))
+    found = _ask(index, scope, lambda database: Usage(database, scope, by_hour=grouping == "hour"))
     totals = found.by(grouping)
     if grouping in ("project", "model", "session"):
         totals = dict(sorted(totals.items(), key=lambda item: (-(item[1].cost or 0), -sum(item[1].counts))))
     if as_csv or as_json:
-        rows = (export.usage_row(key, total) for key, total in totals.items())
-        (export.write_csv if as_csv else export.write_json)(export.USAGE_KEYS, rows, sys.stdout)
+        rows = [export.usage_row(key, total) for key, total in totals.items()]
+        keys: tuple[str, ...] = export.USAGE_KEYS
+        if grouping == "session":
+            keys, rows = (*keys, "name"), [(*row, found.sessions[str(row[0])].name) for row in rows]
+        (export.write_csv if as_csv else export.write_json)(keys, rows, sys.stdout)
     elif totals:
         from nazar_statusline.ui.tables import past
 
@@ -138,8 +129,12 @@ def report(
     if demo:
         data = report_data(Demo().database, scope, Demo.account_names)
     else:
-        data = index.ask(lambda database: report_data(database, scope, index.account_names), turns_since=scope.since)
-    page = render(data | {"until": min(end, time.time())}, demo, hints.no_history(index.home, index.options)).encode()
+        data = _ask(index, scope, lambda database: report_data(database, scope, index.account_names))
+    page = render(
+        data | {"until": min(end, time.time()), "problems": index.problems},
+        demo,
+        hints.no_history(index.home, index.options),
+    ).encode()
     if output:
         output.write_bytes(page)
     else:  # a folder that somebody else made may hold a link of that name
@@ -159,7 +154,7 @@ def history(
     """Export the history, one row a turn."""
     common.at_most_one(csv=as_csv, json=as_json)
     scope, index = _scope(since or 0, until, project, config_dir), Index(Home(), config_dir, common.progress)
-    turns = index.ask(lambda database: list(turns_taken.turns(database, scope)), turns_since=scope.since)
+    turns = _ask(index, scope, lambda database: list(turns_taken.turns(database, scope)))
     if as_csv or as_json:
         (export.write_csv if as_csv else export.write_json)(export.TURN_KEYS, map(export.turn_row, turns), sys.stdout)
     elif turns:

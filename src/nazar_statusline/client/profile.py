@@ -26,3 +26,8 @@ def account_name(config_dir: str, names: dict[str, str]) -> str:
             return name
     own = (text(last_part(config_dir)) or "").lstrip(".")
     return own.removeprefix("claude").lstrip("-_.") or "default"
+
+
+def dashed(name: str) -> str:
+    """The client names a folder with a dash for each UTF-16 unit that is no letter or digit, so an emoji gets two."""
+    return "".join(char if char.isascii() and char.isalnum() else "--" if char > "\uffff" else "-" for char in name)

@@ -38,6 +38,11 @@ def percent(value: float) -> str:
     return f"{whole_percent(value)}%"
 
 
+def share(fraction: float) -> str:
+    """An estimated part of a whole: ~34%, or <1%."""
+    return "<1%" if 0 < fraction < 0.005 else f"~{round(100 * fraction)}%"
+
+
 def duration(seconds: float) -> str:
     """<1m, 42m, 2h54m, 4d."""
     if seconds < MINUTE:

@@ -6,7 +6,7 @@ from nazar_statusline.core.values import number, whole
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from nazar_statusline.core.responses import Record
+    Record = dict[str, object]
 
 
 def spent_by(record: Record, totals: dict[str, float]) -> float | None:

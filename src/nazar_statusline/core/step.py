@@ -16,10 +16,10 @@ from nazar_statusline.core.session import MOST_PROCESSES
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nazar_statusline.core.context.policy import CompactionPolicy
+    from nazar_statusline.core.context.turns import Boundary
     from nazar_statusline.core.figures import Rules
     from nazar_statusline.core.payload import Payload
     from nazar_statusline.core.quota.logins import Login
-    from nazar_statusline.core.responses import Boundary
     from nazar_statusline.core.session import SessionState
 
 _BOUNDARIES_REMEMBERED = _FORGOTTEN_REMEMBERED = 32

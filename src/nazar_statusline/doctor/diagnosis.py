@@ -13,6 +13,7 @@ from nazar_statusline.config.load import load
 from nazar_statusline.core.formats import DAY
 from nazar_statusline.doctor.blockers import client_faults
 from nazar_statusline.doctor.installation import Fault, status
+from nazar_statusline.history import index
 from nazar_statusline.install import recognition, trial_run
 from nazar_statusline.install.trial_run import Trial
 from nazar_statusline.sessions import sample
@@ -38,6 +39,7 @@ def diagnose(home: Home, config_dir: str) -> Diagnosis:
             [*found.faults, Fault("folder", problem, "Go to a folder that exists, and start again.")], None
         )
     faults = [*found.faults, *client_faults(found, config_dir, folder), *_unwritable(home), *_logged(home)]
+    faults += [Fault("index", problem, fix) for problem, fix in index.faults(home)]
     if not found.command or not (found.installed or recognition.is_wrapper(found.command)):
         if not any(fault.check == "settings" for fault in faults):
             problem = f"nazar-statusline is not installed in {found.settings_path}"

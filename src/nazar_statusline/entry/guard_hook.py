@@ -59,9 +59,9 @@ def _may_have_changed(figures: Figures, event: dict[str, object]) -> bool:
     """A context changes only with a response or a compaction, however long the user or a tool has paused."""
     path, process = figures.payload.transcript_path, figures.process
     if path and files.regular_size(path) is not None:
-        from nazar_statusline.client import transcript
+        from nazar_statusline.transcript import tail
 
-        return transcript.has_changed_context(path, process.transcript_size, figures.tokens)
+        return tail.has_changed_context(path, process.transcript_size, figures.tokens)
     # A tool follows a response, and had that been rendered, we would know its prompt.
     is_known_prompt = digest(string(event.get("prompt_id")) or "") in process.prompts[-1:]
     return event.get("hook_event_name") == "PostToolUse" and not is_known_prompt

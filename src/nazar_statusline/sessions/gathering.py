@@ -43,18 +43,33 @@ def _look_around(facts: Facts, recorder: Recorder, needs: set[str | None]) -> No
 
 def _read_on(facts: Facts, recorder: Recorder, needs: set[str | None]) -> None:
     home, path = recorder.home, recorder.inputs.payload.transcript_path
-    if needs & {"tokens", "todo"} and path:
-        from nazar_statusline.sessions import transcript_facts
+    if "tokens" in needs and path:
+        from nazar_statusline.sessions.transcript_facts import token_totals
 
         with Logged(home, "segment tokens"):
-            facts.tokens = transcript_facts.token_totals(home, path) if "tokens" in needs else None
+            facts.tokens = token_totals(home, path)
+    if "todo" in needs:
         with Logged(home, "segment todo"):
-            facts.todo = transcript_facts.todo_progress(home, path) if "todo" in needs else None
+            facts.todo = _todo_progress(recorder)
     if "today" in needs and recorder.options.keeps_history:
         from nazar_statusline.sessions.today import cost_today
 
         with Logged(home, "segment today"):
             facts.today = cost_today(home, recorder.account, recorder.inputs.now)
+
+
+def _todo_progress(recorder: Recorder) -> tuple[int, int, str | None] | None:
+    from nazar_statusline.client import tasks
+    from nazar_statusline.sessions.transcript_facts import todo_progress
+    from nazar_statusline.transcript.folds.todos import Todos
+
+    payload = recorder.inputs.payload
+    listed = tasks.listed(recorder.config_dir, payload.session_id)
+    if listed is None:
+        return todo_progress(recorder.home, payload.transcript_path) if payload.transcript_path else None
+    todos = Todos()
+    todos.take_list(listed)
+    return todos.progress()
 
 
 def _answers(recorder: Recorder, layout: Layout, data: bytes, may_start_processes: bool) -> dict[str, Answer]:

@@ -15,8 +15,8 @@ from nazar_statusline.workspace.repository import Project, repository_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from nazar_statusline.core.context.turns import Boundary
     from nazar_statusline.core.figures import Figures
-    from nazar_statusline.core.responses import Boundary
     from nazar_statusline.core.session import SessionState
     from nazar_statusline.core.step import Inputs, Outcome
     from nazar_statusline.options.model import Options
@@ -71,7 +71,7 @@ class Recorder:
             inputs.boundaries = _new_boundaries(state, path, size)
         before = sender.turns.tokens
         if wants_cause and before and payload.tokens and payload.tokens - before >= HEAVY_RESULT:
-            from nazar_statusline.sessions.transcript_facts import heaviest_result
+            from nazar_statusline.transcript.tail import heaviest_result
 
             inputs.heaviest_result = heaviest_result(path, before, payload.tokens)
 
@@ -115,8 +115,8 @@ class Recorder:
 
 
 def _new_boundaries(state: SessionState, path: str, size: int) -> list[Boundary] | None:
-    from nazar_statusline.client import transcript
+    from nazar_statusline.transcript import tail
 
     start = state.transcript_start if state.transcript_start < size else 0  # it may have been replaced
     may_hold_older_records = start == 0 and (state.is_inherited or state.transcript_start > 0)
-    return transcript.boundaries(path, start, state.first_seen_at if may_hold_older_records else None)
+    return tail.boundaries(path, start, state.first_seen_at if may_hold_older_records else None)

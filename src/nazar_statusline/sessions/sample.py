@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from nazar_statusline.core.context.turns import Boundary
 from nazar_statusline.core.figures import Figures
 from nazar_statusline.core.formats import DAY, HOUR
 from nazar_statusline.core.payload import Payload
 from nazar_statusline.core.quota.logins import Login
-from nazar_statusline.core.responses import Boundary
 from nazar_statusline.core.session import SessionState
 from nazar_statusline.core.step import Inputs, Outcome, step
 from nazar_statusline.line.draw import draw

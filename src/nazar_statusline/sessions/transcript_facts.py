@@ -1,132 +1,80 @@
-"""What segments learn from a transcript. Each render reads on from a cursor, within a budget."""
+"""What the segments `tokens` and `todo` learn from a transcript. Each render reads on from the last one."""
 
 from __future__ import annotations
 
-from nazar_statusline.client import transcript
-from nazar_statusline.core.responses import context_of, is_boundary
 from nazar_statusline.core.values import at, digest, whole
+from nazar_statusline.sessions.following import RENDER_BUDGET, Followed
 from nazar_statusline.store.segment_cache import Archive, SegmentCache
-from nazar_statusline.system import codec, files
+from nazar_statusline.transcript import paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from nazar_statusline.core.responses import Record
     from nazar_statusline.store.home import Home
+    from nazar_statusline.transcript.decoder import Parse
 
-_CHUNK_BYTES = 32 * 1024
-BUDGET_BYTES = 1024 * 1024
-# A file that is further behind than this takes many renders anyway, so each of them reads only one chunk.
-_FAR_BEHIND_BYTES = 64 * 1024 * 1024
-_MARK_BYTES = 256
+A_HANDFUL_OF_RENDERS = 4 * RENDER_BUDGET
 
 
-def heaviest_result(path: str, before: int, tokens: int) -> tuple[str, int] | None:
-    """Of the results that took the context from `before` to `tokens`, as a cause and its estimated tokens."""
-    from nazar_statusline.core.attribution import Attribution
+def token_totals(home: Home, path: str, fast_parse: Parse | None = None) -> list[int] | None:
+    """Of the session and its subagents. None until the reading has caught up.
 
-    records, has_reached_before = [], False
-    for record in transcript.latest_records(path):
-        size = context_of(record)
-        if is_boundary(record) or (has_reached_before and size not in (None, before)):
-            break
-        has_reached_before = has_reached_before or size == before
-        records.append(record)
-    attribution = Attribution()
-    steps = [step for record in reversed(records) if (step := attribution.add(record))]
-    if attribution.tokens != tokens:  # the response that this payload tells of is not written yet
-        steps.append(attribution.step_to(tokens, {}))
-    items = [item for step in steps if (step.before or 0) >= before for item in step.results]
-    heaviest = max(items, key=lambda item: item.tokens, default=None)
-    return (heaviest.cause, heaviest.tokens) if heaviest else None
-
-
-class Cursors:
-    """How far each of some files was read. A file that was cut short or replaced makes them all start again."""
-
-    def __init__(self, saved: object, paths: list[str]) -> None:
-        self.sizes = {path: size for path in paths if (size := files.regular_size(path)) is not None}
-        self.offsets = {path: whole(at(saved, digest(path), "offset"), 1e15) or 0 for path in self.sizes}
-        self.marks = {path: at(saved, digest(path), "mark") for path in self.sizes}
-        moved = (path for path, offset in self.offsets.items() if offset and offset != self.sizes[path])
-        self.is_intact = all(self.marks[path] == self._mark(path) for path in moved)
-        if not self.is_intact:
-            self.offsets = dict.fromkeys(self.sizes, 0)
-        self.has_moved = not self.is_intact
-
-    def read_on(self, take: Callable[[bytes], None]) -> bool:
-        """Whether every file was read to its end."""
-        behind = sum(self.sizes.values()) - sum(self.offsets.values())
-        budget = BUDGET_BYTES if behind < _FAR_BEHIND_BYTES else _CHUNK_BYTES
-        for path, size in self.sizes.items():
-            while self.offsets[path] < size:
-                if budget <= 0:
-                    return False
-                lines, end = transcript.whole_lines(path, self.offsets[path], _CHUNK_BYTES)
-                if end == self.offsets[path]:
-                    break  # only a line that is still being written is left
-                take(lines)
-                budget -= max(end - self.offsets[path], min(size - self.offsets[path], _CHUNK_BYTES))
-                self.offsets[path], self.has_moved = end, True
-                self.marks[path] = _mark_of(lines) if len(lines) >= _MARK_BYTES else self._mark(path)
-        return True
-
-    def dump(self) -> dict[str, object]:
-        return {digest(path): {"offset": offset, "mark": self.marks[path]} for path, offset in self.offsets.items()}
-
-    def _mark(self, path: str) -> str:
-        offset = self.offsets[path]
-        return _mark_of(files.read_at(path, max(0, offset - _MARK_BYTES), min(offset, _MARK_BYTES)))
+    A command passes `fast_parse`, to read in one go a session that would take the line many renders.
+    """
+    cache = SegmentCache(home, "tally", path)
+    archive, saved, sources = Archive(cache), cache.saved, [path, *paths.of_subagents(path)]
+    followed = Followed(saved.get("cursors") if archive.is_whole() else None, sources)
+    if fast_parse:
+        if followed.unread_bytes < A_HANDFUL_OF_RENDERS:
+            return None
+        followed = Followed(None, sources)  # quicker than searching the archive for each of so many responses
+    if not followed.is_intact:
+        saved, archive.length = {}, 0
+    totals = [whole(at(saved, "totals", str(place)), 1e15) or 0 for place in range(4)]
+    if not followed.has_caught_up:
+        totals = _count_on(followed, archive, totals, saved.get("decoders"), fast_parse)
+    return totals if followed.has_caught_up and any(totals) else None
 
 
-def _mark_of(before_cursor: bytes) -> str:
-    return digest(before_cursor[-_MARK_BYTES:].decode("latin-1"))
+def _count_on(
+    followed: Followed, archive: Archive, totals: list[int], saved_decoders: object, fast_parse: Parse | None
+) -> list[int]:
+    from nazar_statusline.transcript.decoder import Decoder, bears_on_usage, parse_line
+    from nazar_statusline.transcript.events import Response
+    from nazar_statusline.transcript.folds.tally import Tally
+
+    tally = Tally(totals, archive.text())
+    decoders = {
+        path: Decoder(fast_parse or parse_line, paths.agent_of(path)).restore(at(saved_decoders, digest(path)))
+        for path in followed.cursors
+    }
+    for path, lines in followed.read_on(float("inf") if fast_parse else RENDER_BUDGET):
+        for event in decoders[path].events(filter(bears_on_usage, lines)):
+            if isinstance(event, Response):
+                tally.add(event)
+    entry: dict[str, object] = {
+        "cursors": followed.dump(),
+        "totals": {str(place): total for place, total in enumerate(tally.totals)},
+        "decoders": {digest(path): decoder.dump() for path, decoder in decoders.items() if decoder.open_responses},
+    }
+    archive.save_with(tally.new_lines(), entry)
+    return tally.totals
 
 
-def _records_with(lines: bytes, marker: bytes) -> list[Record]:
-    return [record for _, line in transcript.lines_with(lines, marker) if (record := codec.parse_object(line))]
+def todo_progress(home: Home, path: str, fast_parse: Parse | None = None) -> tuple[int, int, str | None] | None:
+    """For clients that keep no files of their tasks. `fast_parse` is as above."""
+    from nazar_statusline.transcript.decoder import Decoder, parse_line
+    from nazar_statusline.transcript.folds.todos import Todos
 
-
-def token_totals(home: Home, path: str) -> list[int] | None:
-    """Of the session and its subagents. None until the reading has caught up."""
-    from nazar_statusline.core.tally import Tally
-
-    cache = SegmentCache(home, "tokens", path)
-    archive = Archive(cache)
-    saved = cache.saved if archive.is_whole() else {}
-    cursors = Cursors(saved.get("cursors"), [path, *transcript.subagent_paths(path)])
-    tally = Tally().restore(saved.get("tally") if cursors.is_intact else None)
-
-    archive.length = archive.length if saved and cursors.is_intact else 0
-
-    def take(lines: bytes) -> None:
-        for record in _records_with(lines, b'"usage"'):
-            tally.add(record, archive.text)
-
-    has_caught_up = cursors.read_on(take)
-    if cursors.has_moved:
-        archive.save_with(tally.to_archive, {"cursors": cursors.dump(), "tally": tally.dump()})
-    return tally.totals if has_caught_up and any(tally.totals) else None
-
-
-def todo_progress(home: Home, path: str) -> tuple[int, int, str | None] | None:
-    from nazar_statusline.core.todos import Todos
-
-    cache = SegmentCache(home, "todo", path)
-    saved = cache.saved
-    cursors = Cursors(saved.get("cursors"), [path])
-    todos = Todos().restore(saved.get("todos") if cursors.is_intact else None)
-
-    def take(lines: bytes) -> None:
-        if not todos.calls and b'"Todo' not in lines and b'"Task' not in lines:
-            return
-        for line in lines.split(b"\n"):
-            is_call = b'"TodoWrite"' in line or b'"Task' in line
-            if is_call or any(identity.encode() in line for identity in todos.calls):
-                todos.add(codec.parse_object(line) or {})
-
-    has_caught_up = cursors.read_on(take)
-    if cursors.has_moved:
-        cache.save({"cursors": cursors.dump(), "todos": todos.dump()})
-    return todos.progress() if has_caught_up else None
+    cache = SegmentCache(home, "todos", path)
+    followed = Followed(cache.saved.get("cursors"), [path])
+    if fast_parse and followed.unread_bytes < A_HANDFUL_OF_RENDERS:
+        return None
+    todos = Todos().restore(cache.saved.get("todos") if followed.is_intact else None)
+    if not followed.has_caught_up:
+        decoder = Decoder(fast_parse or parse_line)
+        for _, lines in followed.read_on(float("inf") if fast_parse else RENDER_BUDGET):
+            for line in filter(todos.may_bear_on, lines):
+                for event in decoder.events([line]):
+                    todos.add(event)
+        cache.save({"cursors": followed.dump(), "todos": todos.dump()})
+    return todos.progress() if followed.has_caught_up else None

@@ -29,6 +29,7 @@ class Home:
         self.last_sweep = f"{root}/state/sweep.json"
         self.results = f"{root}/cache/results"
         self.index = f"{root}/index/history.sqlite"
+        self.indexed_today = f"{root}/cache/today.json"
         self.plugin = f"{root}/plugin"
         self.history = f"{root}/history"
         self.error_log = f"{root}/logs/errors.log"

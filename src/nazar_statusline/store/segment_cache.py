@@ -10,8 +10,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nazar_statusline.store.home import Home
 
-_END_BYTES = 32 * 1024
-
 
 class SegmentCache(Journal):
     def __init__(self, home: Home, kind: str, key: str) -> None:
@@ -20,22 +18,18 @@ class SegmentCache(Journal):
 
 
 class Archive:
-    """Text beside a result, which only grows. The result says how much of it counts, so a kill cannot part the two."""
+    """Text beside a cache, which only grows. The cache says how much of it counts, so a kill cannot part the two."""
 
     def __init__(self, cache: SegmentCache) -> None:
         self.cache = cache
         self.path = cache.path.removesuffix(".jsonl") + ".archive"
         self.length = whole(cache.saved.get("archived")) or 0
-        self._texts: dict[int, str] = {}
 
     def is_whole(self) -> bool:
         return not self.length or (files.regular_size(self.path) or 0) >= self.length
 
-    def text(self, is_all_needed: bool) -> str:
-        start = 0 if is_all_needed else max(0, self.length - _END_BYTES)
-        if start not in self._texts:
-            self._texts[start] = files.read_at(self.path, start, self.length - start).decode("ascii", "replace")
-        return self._texts[start]
+    def text(self) -> str:
+        return files.read_at(self.path, 0, self.length).decode("ascii", "replace") if self.length else ""
 
     def save_with(self, more: str, entry: dict[str, object]) -> None:
         data = more.encode("ascii", "replace")

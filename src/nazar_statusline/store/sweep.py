@@ -26,6 +26,8 @@ def sweep(home: Home, history_days: int, options_are_sound: bool, now: float) ->
     remove_linked_bytecode(home)
     trusted, doubted_since = trusted_time(home, now)
     files.write_versioned(home.last_sweep, {"trusted": trusted, "doubted_since": doubted_since})
+    if options_are_sound and not history_days:
+        remove_index(home)
     if not options_are_sound or doubted_since:
         return
     results = [f"{home.results}/{name}" for name in files.names(home.results) if not name.startswith(".")]
@@ -38,6 +40,15 @@ def sweep(home: Home, history_days: int, options_are_sound: bool, now: float) ->
         for name in files.names(home.history):
             if name.endswith(turn_log.SUFFIX) and name < oldest:
                 files.remove(f"{home.history}/{name}")
+
+
+def remove_index(home: Home) -> None:
+    """With its side files, and any damaged copy."""
+    folder, _, index = home.index.rpartition("/")
+    for name in files.names(folder):
+        if name.startswith(index):
+            files.remove(f"{folder}/{name}")
+    files.remove(home.indexed_today)
 
 
 def remove_linked_bytecode(home: Home) -> None:

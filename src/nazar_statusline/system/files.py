@@ -22,30 +22,50 @@ _RETRIES, _RETRY_SECONDS = 40, 0.005
 _LOCKED_BYTES = 2**30
 
 
+class Version:
+    """A regular file as it is now. `stamp` changes whenever the file does."""
+
+    __slots__ = ("modified_at", "path", "size", "stamp")
+
+    def __init__(self, path: str, status: os.stat_result) -> None:
+        self.path = path
+        self.size = status.st_size
+        self.modified_at = status.st_mtime
+        self.stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ino}"
+
+
+def version(path: str) -> Version | None:
+    """None for a folder, a FIFO or a device too."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return Version(path, status) if status.st_mode & _FILE_TYPE == _REGULAR else None
+
+
 def read_tail(path: str, most: int, start: int = 0) -> tuple[bytes, int] | None:
     """The last `most` bytes of a regular file, none of them before `start`, and their offset. Or None."""
-    return _read_part(path, most, start, from_end=True)
+    try:
+        return _read_part(path, most, start, from_end=True)
+    except (OSError, ValueError):
+        return None
 
 
 def read_at(path: str, start: int, most: int) -> bytes:
-    return (_read_part(path, most, start, from_end=False) or (b"", 0))[0]
+    """It raises OSError, so that a file that cannot be read is never taken for one that ends here."""
+    return _read_part(path, most, start, from_end=False)[0]
 
 
-def _read_part(path: str, most: int, start: int, from_end: bool) -> tuple[bytes, int] | None:
-    try:
-        descriptor = os.open(path, _READ)
-    except (OSError, ValueError):
-        return None
+def _read_part(path: str, most: int, start: int, from_end: bool) -> tuple[bytes, int]:
+    descriptor = os.open(path, _READ)
     try:
         status = os.fstat(descriptor)
         if status.st_mode & _FILE_TYPE != _REGULAR:
-            return None
+            raise OSError(f"{path} is no regular file")
         offset = max(start, status.st_size - most) if from_end else start
         if offset:
             os.lseek(descriptor, offset, 0)
         return os.read(descriptor, max(0, min(most, status.st_size - offset))), offset
-    except OSError:
-        return None
     finally:
         os.close(descriptor)
 
@@ -74,12 +94,8 @@ def size(path: str) -> int | None:
 
 
 def regular_size(path: str) -> int | None:
-    """None for a folder, a FIFO or a device too."""
-    try:
-        status = os.stat(path)
-    except (OSError, ValueError):
-        return None
-    return status.st_size if status.st_mode & _FILE_TYPE == _REGULAR else None
+    found = version(path)
+    return found.size if found else None
 
 
 def modified_at(path: str) -> float | None:

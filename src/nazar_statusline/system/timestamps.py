@@ -6,6 +6,8 @@ import time
 
 _DAYS_BEFORE_MONTH = (0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334)
 _LEAP_DAYS_BEFORE_1970 = 477
+_LAST_YEAR = 2983  # Windows has no local time for the year 3001
+_midnights: dict[str, int] = {}  # a transcript has thousands of times on a few dates
 
 
 def write(seconds: float) -> str:
@@ -13,17 +15,29 @@ def write(seconds: float) -> str:
 
 
 def read(value: object) -> float | None:
-    if not isinstance(value, str) or not value.endswith(("Z", "+00:00")):
+    """As in 2026-03-01T12:00:00.000Z, or with an offset such as +02:00."""
+    if not isinstance(value, str):
         return None
-    date, _, clock = value.removesuffix("Z").removesuffix("+00:00").partition("T")
     try:
-        year, month, day = map(int, date.split("-"))
-        hour, minute, second = map(float, clock.split(":"))
+        if value.endswith("Z"):
+            moment, offset = value[:-1], 0
+        elif value[-6:-5] in ("+", "-") and value[-3:-2] == ":":
+            moment, offset = value[:-6], 3600 * int(value[-6:-3]) + 60 * int(value[-6] + value[-2:])
+        else:
+            return None
+        date, _, clock = moment.partition("T")
+        hour, minute, second = clock.split(":")
+        seconds = int(hour) * 3600 + int(minute) * 60 + float(second)
+        midnight = _midnights.get(date) or _midnights.setdefault(date, _midnight(date))
     except ValueError:
         return None
-    seconds = hour * 3600 + minute * 60 + second
-    if not (1970 <= year <= 9999 and 1 <= month <= 12 and 1 <= day <= 31 and 0 <= seconds <= 86_401):
-        return None
+    return midnight + seconds - offset if 0 <= seconds <= 86_401 else None
+
+
+def _midnight(date: str) -> int:
+    year, month, day = map(int, date.split("-"))
+    if not (1970 <= year <= _LAST_YEAR and 1 <= month <= 12 and 1 <= day <= 31):
+        raise ValueError(date)
     last = year if month > 2 else year - 1  # the last year whose February is over
     leap_days = last // 4 - last // 100 + last // 400 - _LEAP_DAYS_BEFORE_1970
-    return ((year - 1970) * 365 + leap_days + _DAYS_BEFORE_MONTH[month - 1] + day - 1) * 86_400 + seconds
+    return ((year - 1970) * 365 + leap_days + _DAYS_BEFORE_MONTH[month - 1] + day - 1) * 86_400

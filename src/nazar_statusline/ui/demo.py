@@ -13,8 +13,8 @@ from nazar_statusline.client.session_registry import ENDED, IDLE, WAITING, WORKI
 from nazar_statusline.core.formats import DAY, HOUR, MINUTE
 from nazar_statusline.core.step import Outcome
 from nazar_statusline.history import database
-from nazar_statusline.history.ingest import logs
-from nazar_statusline.history.queries import counted_tokens, turns_taken
+from nazar_statusline.history.ingest import logs, responses, turns
+from nazar_statusline.history.queries import turns_taken
 from nazar_statusline.history.queries.turns_taken import Turn
 from nazar_statusline.options.model import Options
 from nazar_statusline.sessions import sample
@@ -55,7 +55,6 @@ class Demo:
         self.database = database.in_memory()
         self._chance = random.Random(7)
         self._records: list[logs.Record] = []
-        self._responses = counted_tokens.Batch()
         self._latest: dict[int, Outcome] = {}
         self._spent = self._spent_in_window = self._window_ends = 0.0
         ends = [days * DAY + self._chance.uniform(0, 5) * HOUR for days in (6, 5, 5, 4, 3, 3, 2, 1, 1)]
@@ -65,7 +64,8 @@ class Demo:
         for moment, session in sorted(moments, key=lambda pair: pair[0]):
             self._turn(session, moment)
         logs.add(self.database, self._records)
-        self._responses.save(self.database)
+        for name in {record["session"] for record in self._records}:
+            responses.add_up(self.database, name)
 
     def _turn_times(self, ended_ago: float) -> list[float]:
         times = [self.now - ended_ago]
@@ -95,14 +95,20 @@ class Demo:
 
     def _as_in_a_transcript(self, record: logs.Record, added: int) -> None:
         key, session, moment, tokens = len(self._records), record["session"], record["time"], record["tokens"] or 0
-        response = key, session, False, moment, record["model"], 40, int(0.4 * added), added, 6 * tokens
-        self._responses.add({key: response}, counted_tokens.by_quarter([response]))
+        # A turn stands for several requests, each of which reads the context again.
+        counts, written, read = (40, int(0.4 * added), added, 6 * tokens), 2 * added, 0.6 * tokens
+        lost = tokens if key % 97 == 0 else 0
+        weight = written + read + 2 * added + 2 * lost
+        split = 2 * lost, int(0.6 * _START_TOKENS), int(0.45 * (read + written)), int(0.04 * read)
+        rebuild = (lost, "idle", 1.8 * HOUR) if lost else (None, None, None)
+        row = key, session, 0, moment, record["model"], None, key, 0, *counts, weight, *split, *rebuild
+        helper = -key, session, 0, moment, record["model"], f"a{key}", -key, 0, *counts, 4 * weight, *[None] * 7
+        responses.save(self.database, [row, helper] if key % 19 == 0 else [row], is_whole_file=False)
         sources = json.dumps({name: int(share * added) for name, share in _SOURCES.items()})
-        self.database.execute(
-            "INSERT INTO transcript_turns (session, turn, response, start, time, tokens, growth, cause, sources)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [session, record["turn"], key, moment, moment, tokens, added, _CAUSES[key % len(_CAUSES)], sources],
-        )
+        turn = turns.TurnRow(key, session, record["turn"], moment - 40, moment, record["model"], tokens, tokens)
+        turn.delta, turn.growth, turn.compaction = record["delta"], added, record["compaction"]
+        turn.response, turn.cause, turn.sources = key, _CAUSES[key % len(_CAUSES)], sources
+        turns.save(self.database, [turn])
 
     def _quota_after(self, cost: float, moment: float) -> object:
         if moment >= self._window_ends:

@@ -65,6 +65,7 @@ class StatedWindow(Stored):
         "compacts_at": maybe_whole,
         "is_certain": is_flag,
         "start": is_table,
+        "memory_files": is_table,
     }
 
     model_id: str | None = None
@@ -72,6 +73,7 @@ class StatedWindow(Stored):
     compacts_at: int | None = None
     is_certain = False  # with the source `auto` the client states a point, and has been seen to pass it
     start: dict[str, object] = {}
+    memory_files: dict[str, object] = {}  # the largest, by their names
 
     def is_for(self, model_id: str | None) -> bool:
         return bool(self.window) and (self.model_id or "").partition("[")[0] == (model_id or "").partition("[")[0]

@@ -32,6 +32,17 @@ def trigger_of(value: object) -> str:
     return str(value) if value in (MANUAL, AUTO) else RECORDED
 
 
+class Boundary:
+    """A transcript's record of a compaction, `offset` bytes into the file."""
+
+    __slots__ = ("identity", "offset", "trigger")
+
+    def __init__(self, identity: str, trigger: object, offset: int) -> None:
+        self.identity = identity
+        self.trigger = trigger_of(trigger)
+        self.offset = offset
+
+
 class Turns(Stored):
     FIELDS = {
         "points": list_of(is_whole),

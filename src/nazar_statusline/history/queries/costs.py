@@ -3,6 +3,7 @@
 import json
 import math
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from typing import NamedTuple
 
 from nazar_statusline.history.database import Database
@@ -26,15 +27,17 @@ class StatedCost(NamedTuple):
         return sum(self.by_model.values())
 
 
-def stated_costs(database: Database) -> dict[str, StatedCost]:
+def stated_costs(database: Database, sessions: Collection[str]) -> dict[str, StatedCost]:
     """A total runs on over a resume or a fork, and so does its start time. A second terminal starts another."""
     families: dict[float, list[_State]] = defaultdict(list)
-    shared_starts = "SELECT started FROM cost_states GROUP BY started HAVING count(DISTINCT session) > 1"
-    related = [
-        one for (one,) in database.execute(f"SELECT session FROM cost_states WHERE started IN ({shared_starts})")
-    ]
-    first = counted_tokens.first_responses(database, related)
-    for session, started, total, after, by_model in database.execute("SELECT * FROM cost_states"):
+    rows = database.execute(
+        """SELECT * FROM cost_states WHERE started IN (
+        SELECT started FROM cost_states WHERE session IN (SELECT value FROM json_each(?)))""",
+        [json.dumps(list(sessions))],
+    ).fetchall()
+    members = Counter(started for _, started in {row[:2] for row in rows})
+    first = counted_tokens.first_responses(database, list({row[0] for row in rows if members[row[1]] > 1}))
+    for session, started, total, after, by_model in rows:
         state = _State(session, total, after, json.loads(by_model), first.get(session, math.inf))
         families[started or hash(session)].append(state)
     costs: dict[str, Counter[str]] = defaultdict(Counter)
@@ -43,8 +46,8 @@ def stated_costs(database: Database) -> dict[str, StatedCost]:
         for session in {state.session for state in family}:
             last = max((state for state in family if state.session == session), key=lambda state: state.total)
             costs[session].update(_less(last, _inherited(last, family)))
-            times[session] = last.after
-    return {session: StatedCost(dict(by_model), times[session]) for session, by_model in costs.items()}
+            times[session] = max(last.after, times.get(session, 0))
+    return {session: StatedCost(dict(costs[session]), times[session]) for session in costs if session in sessions}
 
 
 def _inherited(state: _State, family: list[_State]) -> _State | None:

@@ -43,3 +43,26 @@ def past_windows(database: Database, scope: Scope) -> dict[tuple[str, str], list
         return (window.resets_at or window.readings[-1][0]) > scope.since
 
     return {key: kept for key, windows in sorted(found.items()) if (kept := list(filter(reaches_the_period, windows)))}
+
+
+def window_at(
+    database: Database, account: str, name: str, moment: float | None, live: list[quota.QuotaWindow]
+) -> PastWindow | None:
+    """The one that held that moment, or with none the one heard of last. `live` are readings that no log may have."""
+    length = quota.length(name) or 0
+    readings = [(one.observed_at, one.percent, one.resets_at) for one in live if one.name == name and one.resets_at]
+    query = "SELECT time, percent, resets_at FROM quota_readings WHERE account = ? AND name = ? AND resets_at > time"
+    if moment is None:
+        candidates = readings + database.execute(f"{query} ORDER BY time DESC LIMIT 1", [account, name]).fetchall()
+    else:
+        nearby = database.execute(
+            f"{query} AND time BETWEEN ? AND ?", [account, name, moment - length, moment + length]
+        )
+        candidates = [one for one in (*readings, *nearby) if one[2] - length <= moment < one[2]]
+    if not candidates:
+        return None
+    resets_at = max(candidates)[2]
+    readings += database.execute(f"{query} AND time BETWEEN ? AND ?", [account, name, resets_at - length, resets_at])
+    own = sorted((seen, percent) for seen, percent, resets in readings if quota.same_reset(resets, resets_at))
+    own = own or [max(candidates)[:2]]
+    return PastWindow(resets_at, own, next((seen for seen, percent in own if percent >= 100), None))

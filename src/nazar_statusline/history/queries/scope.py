@@ -18,6 +18,7 @@ class SessionFacts(NamedTuple):
     name: str | None = None
     project: str = UNKNOWN
     branch: str | None = None
+    is_headless: bool = False
 
 
 @dataclass(frozen=True)
@@ -34,15 +35,21 @@ class Scope:
     def sessions(self, database: Database) -> dict[str, SessionFacts]:
         """Those of the account and project that were still active at `since`."""
         labels = _project_labels(database)
-        columns = "id, account, name, project, origin, branch"
+        columns = "id, account, name, project, origin, branch, is_headless"
         rows = database.execute(
             f"SELECT {columns} FROM sessions WHERE NOT coalesce(last, 0) BETWEEN 1 AND ?", [self.since - 1]
         )
         return {
-            session: SessionFacts(account, text(name), labels[project, origin], text(branch))
-            for session, account, name, project, origin, branch in rows
+            session: SessionFacts(account, text(name), labels[project, origin], text(branch), bool(is_headless))
+            for session, account, name, project, origin, branch, is_headless in rows
             if self.account in (None, account) and self.project in (None, project, labels[project, origin])
         }
+
+
+def project_names(database: Database) -> list[str]:
+    """All that `Scope.project` can match."""
+    labels = _project_labels(database)
+    return sorted({*labels.values(), *(project for project, _ in labels if project)})
 
 
 def _project_labels(database: Database) -> dict[tuple[str | None, str | None], str]:
@@ -63,9 +70,13 @@ def model_names(database: Database) -> dict[str, str]:
 
 
 def local_day(moment: float) -> str:
-    return _day_of_quarter(moment // QUARTER_HOUR)
+    return local_hour(moment)[: len("2026-03-01")]
+
+
+def local_hour(moment: float) -> str:
+    return _hour_of_quarter(moment // QUARTER_HOUR)
 
 
 @cache
-def _day_of_quarter(quarter: float) -> str:
-    return time.strftime("%Y-%m-%d", time.localtime(quarter * QUARTER_HOUR))
+def _hour_of_quarter(quarter: float) -> str:
+    return time.strftime("%Y-%m-%d %H:00", time.localtime(quarter * QUARTER_HOUR))

@@ -9,14 +9,14 @@ from nazar_statusline.core.formats import QUARTER_HOUR
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.queries import counted_tokens
 from nazar_statusline.history.queries.costs import StatedCost, stated_costs
-from nazar_statusline.history.queries.scope import UNKNOWN, Scope, SessionFacts, local_day
+from nazar_statusline.history.queries.scope import UNKNOWN, Scope, SessionFacts, local_day, local_hour
 
 _HALF_A_CENT = 0.005
 
 
 @dataclass(slots=True)
 class Share:
-    """`counts` are input, output, cache writes and cache reads."""
+    """`counts` are input, output, cache writes and cache reads. By the hour, `day` has the hour too."""
 
     session: str
     day: str
@@ -52,6 +52,7 @@ def _monday(day: str) -> str:
 
 
 GROUPINGS: dict[str, Callable[[Share, SessionFacts], str]] = {
+    "hour": lambda share, facts: share.day,
     "day": lambda share, facts: share.day,
     "week": lambda share, facts: _monday(share.day),
     "month": lambda share, facts: share.day[:7],
@@ -62,7 +63,8 @@ GROUPINGS: dict[str, Callable[[Share, SessionFacts], str]] = {
 
 
 class Usage:
-    def __init__(self, database: Database, scope: Scope) -> None:
+    def __init__(self, database: Database, scope: Scope, by_hour: bool = False) -> None:
+        self._day_of = local_hour if by_hour else local_day
         self.sessions = scope.sessions(database)
         self._database, self._scope = database, scope
         self._shares: dict[str, dict[tuple[str, str], Share]] = defaultdict(dict)
@@ -94,15 +96,15 @@ class Usage:
         rows = counted_tokens.within(self._database, self._scope.since, self._scope.until)
         for session, moment, model, sent, received, written, read in rows:
             if session in self.sessions and sent + received + written + read:
-                counts = self._share(session, local_day(moment), model).counts
+                counts = self._share(session, self._day_of(moment), model).counts
                 counts[:] = counts[0] + sent, counts[1] + received, counts[2] + written, counts[3] + read
 
     def _share_costs(self) -> None:
         """Our log misses a headless run, and the transcript a process that is running. The higher has missed less."""
         stated = {
             session: cost
-            for session, cost in stated_costs(self._database).items()
-            if session in self.sessions and self._exceeds_the_log(session, cost)
+            for session, cost in stated_costs(self._database, self.sessions).items()
+            if self._exceeds_the_log(session, cost)
         }
         rows = self._database.execute(
             f"""SELECT session, min(time), model, sum(dollars) FROM spending WHERE time >= :since AND time < :until
@@ -111,7 +113,7 @@ class Usage:
         )
         for session, moment, model, dollars in rows:
             if session in self.sessions and session not in stated:
-                day = local_day(moment)
+                day = self._day_of(moment)
                 of_that_day = [
                     share for share in self._shares[session].values() if share.day == day and any(share.counts)
                 ]
@@ -135,7 +137,7 @@ class Usage:
             model = named.partition("[")[0]
             if not all_tokens:
                 if dollars and self._scope.since <= cost.time < self._scope.until:
-                    self._share(session, local_day(cost.time), model).add_cost(dollars)
+                    self._share(session, self._day_of(cost.time), model).add_cost(dollars)
             elif model in all_tokens:
                 for share in shares:
                     share.add_cost(dollars * sum(share.counts) / all_tokens[model] if share.model == model else 0)
@@ -149,3 +151,16 @@ def _spread(dollars: float, shares: list[Share]) -> None:
     tokens = sum(sum(share.counts) for share in shares)
     for share in shares:
         share.add_cost(dollars * sum(share.counts) / tokens if tokens else dollars)
+
+
+def cost_by_account(database: Database, since: float, until: float) -> dict[str, dict[str, float]]:
+    """The `total` of each account that has a cost in the period, and how much of it our log has."""
+    usage, costs = Usage(database, Scope(since, until)), defaultdict[str, dict[str, float]](dict)
+    query = "SELECT session, sum(dollars) FROM spending WHERE time >= ? AND time < ? GROUP BY session"
+    logged = dict(database.execute(query, [since, until]))
+    for session, total in usage.by("session").items():
+        if total.cost is not None:
+            account = costs[usage.sessions[session].account or UNKNOWN]
+            account["total"] = account.get("total", 0) + total.cost
+            account["logged"] = account.get("logged", 0) + logged.get(session, 0)
+    return costs

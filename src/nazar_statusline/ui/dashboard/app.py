@@ -8,6 +8,7 @@ from textual.binding import Binding
 from textual.widgets import DataTable, Footer, Input, Static
 
 from nazar_statusline.client.session_registry import ENDED, WAITING
+from nazar_statusline.core.values import clean
 from nazar_statusline.sessions.snapshots import Snapshot
 from nazar_statusline.ui.dashboard import actions, listing
 from nazar_statusline.ui.dashboard.session_screen import SessionScreen
@@ -33,6 +34,7 @@ class Dashboard(App[None]):
     CSS = """
     #title { padding: 0 1; background: $panel; text-style: bold; }
     #quota, #empty { padding: 1 1; }
+    #problems { padding: 0 1; color: $warning; }
     #session { padding: 0 1; }
     #message { padding: 0 1; background: $panel; display: none; }
     Input, Input:focus { height: 1; border: none; padding: 0 1; display: none; }
@@ -51,11 +53,21 @@ class Dashboard(App[None]):
         self.table = SessionTable()
         self.heading, self.quota = Static(id="title"), Static(id="quota")
         self.empty, self.message = Static(id="empty"), Static(id="message")
+        self.problems = Static(id="problems")
         self.filter = Input(placeholder="Filter by name, project, branch, account or status")
         self.filter.cursor_blink = False
 
     def compose(self) -> ComposeResult:
-        yield from (self.heading, self.quota, self.empty, self.table, self.message, self.filter, Footer())
+        yield from (
+            self.heading,
+            self.problems,
+            self.quota,
+            self.empty,
+            self.table,
+            self.message,
+            self.filter,
+            Footer(),
+        )
 
     def on_mount(self) -> None:
         self.show()
@@ -76,7 +88,8 @@ class Dashboard(App[None]):
         snapshots = self.overview.snapshots
         if isinstance(self.screen, SessionScreen):
             shown = self.screen.snapshot
-            self.screen.show(next((one for one in snapshots if one.session_id == shown.session_id), shown))
+            latest = next((one for one in snapshots if one.session_id == shown.session_id), shown)
+            self.screen.show(latest, self.overview.index_version)
             return
         listed = [one for one in snapshots if self.shows_ended or one.activity.status != ENDED]
         if self.filter.value:
@@ -85,6 +98,8 @@ class Dashboard(App[None]):
         hidden = len(snapshots) - len(listed)
         counts = (f"{waiting} waiting for you" if waiting else "", f"{hidden} hidden" if hidden else "")
         self.heading.update(Text(" · ".join(filter(None, ("nazar-statusline", self.source.label, *counts)))))
+        self.problems.update(Text("\n".join(map(clean, self.overview.problems))))
+        self.problems.display = bool(self.overview.problems)
         self.quota.update(live.quota_table(self.overview.quotas, time.time()))
         self.empty.update(
             Text(

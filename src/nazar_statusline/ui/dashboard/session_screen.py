@@ -33,7 +33,7 @@ class SessionScreen(Screen[None]):
     def on_resize(self) -> None:
         self.show(self.snapshot)
 
-    def show(self, snapshot: Snapshot) -> None:
+    def show(self, snapshot: Snapshot, index_version: int = 0) -> None:
         self.snapshot, figures = snapshot, snapshot.figures
         version = (
             snapshot.state.turn,
@@ -42,6 +42,7 @@ class SessionScreen(Screen[None]):
             snapshot.activity,
             snapshot.name,
             self.size,
+            index_version,
         )
         if version == self.drawn:  # a redraw of the status line changes nothing here
             return

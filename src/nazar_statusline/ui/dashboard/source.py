@@ -1,25 +1,31 @@
 """Where the dashboard gets its figures."""
 
+import threading
 import time
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from nazar_statusline.api import Explanation
-from nazar_statusline.api.explaining import Explainer
+from nazar_statusline.api.contexts import Explainer
 from nazar_statusline.core import quota
 from nazar_statusline.core.quota import QuotaWindow
+from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.history.database import Database
-from nazar_statusline.history.index import Index, Progress, no_progress
+from nazar_statusline.history.index import Index
 from nazar_statusline.history.queries import turns_taken
+from nazar_statusline.history.queries.quota_use import use_of
+from nazar_statusline.history.queries.quota_windows import window_at
 from nazar_statusline.history.queries.turns_taken import Turn
 from nazar_statusline.sessions.accounts import account_logins
 from nazar_statusline.sessions.snapshots import Snapshot, Snapshots
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import files, processes
+from nazar_statusline.transcript import fast
 from nazar_statusline.ui import hints
 
 MOST_SESSIONS, MOST_TURNS = 100, 1000
 _RENDER_SECONDS = 0.25
+_SHARE_OF_A_CORE, _LONGEST_REST = 0.02, 30
 
 
 @dataclass
@@ -29,6 +35,8 @@ class Overview:
     snapshots: list[Snapshot]
     quotas: list[tuple[str, list[QuotaWindow]]]
     shares: dict[str | None, float] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+    index_version: int = 0
 
 
 class Source(Protocol):
@@ -46,34 +54,36 @@ class Source(Protocol):
 
 
 def five_hour_shares(database: Database, snapshots: list[Snapshot]) -> dict[str | None, float]:
-    """The window's figure is divided by what each session has spent in it. Use that we cannot see is shared out too."""
-    members: dict[tuple[object, ...], list[str | None]] = {}
-    windows = {}
-    for snapshot in snapshots:
-        for window in snapshot.figures.quota:
-            if window.name == quota.FIVE_HOUR and window.resets_at:
-                key = snapshot.state.account, window.resets_at
-                members.setdefault(key, []).append(snapshot.session_id)
-                windows[key] = window
+    """The same figures as `explain --quota`, in points of each session's window."""
+    windows = {
+        (snapshot.state.account, window.resets_at): window
+        for snapshot in snapshots
+        for window in snapshot.figures.quota
+        if window.name == quota.FIVE_HOUR and window.resets_at
+    }
     shares: dict[str | None, float] = {}
-    for key, window in windows.items():
-        spent = turns_taken.spent_since(database, window.ends_by() - (quota.length(window.name) or 0))
-        if total := sum(spent.get(session or "", 0) for session in members[key]):
-            shares |= {session: window.percent * spent[session] / total for session in members[key] if session in spent}
+    for (account, _), window in windows.items():
+        if account and (past := window_at(database, account, window.name, window.ends_by() - 1, [window])):
+            use = use_of(database, account, window.name, past)
+            shares |= {session: use.points_of(session) for session in use.sessions}
     return shares
 
 
 class Disk:
+    """The index is brought up to date in the background, so that a long read or a lock never holds the screen."""
+
     label = ""
 
-    def __init__(self, home: Home, config_dir: str | None, progress: Progress = no_progress) -> None:
+    def __init__(self, home: Home, config_dir: str | None) -> None:
         self.home = home
         self.config_dir = config_dir
         self.why_empty = hints.no_sessions(home)
-        self._progress = progress
         self._registries: list[str] = []
         self._explainer: Explainer | None = None
-        self._shares: tuple[object, dict[str | None, float]] = None, {}
+        self._indexer: threading.Thread | None = None
+        self._indexed_for: object = None
+        self._rests_until = 0.0
+        self._from_the_index: tuple[dict[str | None, float], list[str], int] = {}, [], 0
 
     def version(self) -> object:
         # Every capture is a rename, which touches the folder. The state follows it, so look once more after that.
@@ -83,7 +93,12 @@ class Disk:
         ]
         pids = [entry.rpartition("/")[2].removesuffix(".json") for entry in entries]
         living = [pid for pid in pids if pid.isdecimal() and processes.is_running(int(pid))]
-        return captured_at, time.time() - captured_at > _RENDER_SECONDS, list(map(files.modified_at, entries)), living
+        has_settled = time.time() - captured_at > _RENDER_SECONDS
+        return captured_at, has_settled, list(map(files.modified_at, entries)), living, self._is_indexer_free()
+
+    def wait_for_the_index(self, seconds: float) -> None:
+        if self._indexer:
+            self._indexer.join(seconds)
 
     def overview(self) -> Overview:
         disk = Snapshots(self.config_dir)
@@ -96,34 +111,42 @@ class Disk:
             quotas += [
                 (f"{name}, login {place + 1}" if place else name, windows) for place, windows in enumerate(running)
             ]
-        return Overview(snapshots, quotas, self._shares_of(snapshots))
+        self._index_if_due(snapshots)
+        return Overview(snapshots, quotas, *self._from_the_index)
 
-    def _shares_of(self, snapshots: list[Snapshot]) -> dict[str | None, float]:
+    def _is_indexer_free(self) -> tuple[bool, bool]:
+        return not (self._indexer and self._indexer.is_alive()), time.monotonic() >= self._rests_until
+
+    def _index_if_due(self, snapshots: list[Snapshot]) -> None:
         basis = [
-            (one.session_id, one.state.spent, quota.dump(one.figures.quota)) for one in snapshots if one.figures.quota
+            (one.session_id, one.state.spent, one.figures.tokens, quota.dump(one.figures.quota)) for one in snapshots
         ]
-        if basis != self._shares[0]:
-            index = Index(self.home, self.config_dir, self._progress)
-            is_known = basis and index.options.keeps_history
-            self._shares = (
-                basis,
-                index.ask(lambda database: five_hour_shares(database, snapshots), False) if is_known else {},
-            )
-            self._progress = no_progress  # only the first reading is long, and later the screen is the dashboard's
-        return self._shares[1]
+        if basis != self._indexed_for and all(self._is_indexer_free()):
+            self._indexed_for = basis
+            self._indexer = threading.Thread(target=self._index, args=(snapshots,), daemon=True)
+            self._indexer.start()
+
+    def _index(self, snapshots: list[Snapshot]) -> None:
+        index, started, shares = Index(self.home, self.config_dir), time.thread_time(), {}
+        try:
+            if index.options.history_days:
+                shares = index.ask(lambda database: five_hour_shares(database, snapshots))
+        except Refusal as refusal:
+            index.problems.append(str(refusal))
+        self._rests_until = time.monotonic() + min(_LONGEST_REST, (time.thread_time() - started) / _SHARE_OF_A_CORE)
+        self._from_the_index = shares, index.problems, self._from_the_index[2] + 1
 
     def turns_of(self, snapshot: Snapshot) -> list[Turn]:
         index, session = Index(self.home, self.config_dir), snapshot.session_id or ""
-        if not index.options.keeps_history:
-            return []
-        return index.ask(
-            lambda database: turns_taken.latest_turns(database, session, MOST_TURNS), with_transcripts=False
-        )
+        return index.glance(lambda database: turns_taken.latest_turns(database, session, MOST_TURNS)) or []
 
     def explanation_of(self, snapshot: Snapshot) -> Explanation | None:
         path = snapshot.figures.payload.transcript_path
-        if not path or not (size := files.regular_size(path)):
+        if not path or not files.regular_size(path):
             return None
-        if self._explainer is None or self._explainer.path != path or self._explainer.offset > size:
-            self._explainer = Explainer(path)
-        return self._explainer.explanation()
+        if self._explainer is None or self._explainer.path != path:
+            self._explainer = Explainer(path, fast.parse_line)
+        try:
+            return self._explainer.explanation()
+        except OSError:
+            return None  # the index names the file

@@ -1,0 +1,86 @@
+"""explain."""
+
+import os
+
+import click
+
+from nazar_statusline.api import Explanation, QuotaExplanation
+from nazar_statusline.api.contexts import Explainer
+from nazar_statusline.api.quota import WINDOWS, explanation_of, quota_use
+from nazar_statusline.cli import common, periods
+from nazar_statusline.cli.session import session_ids
+from nazar_statusline.core.refusal import Refusal
+from nazar_statusline.core.values import clean
+from nazar_statusline.history.index import Index
+from nazar_statusline.sessions.finding import find_transcript
+from nazar_statusline.sessions.snapshots import Ambiguous, Snapshots
+from nazar_statusline.store import captures
+from nazar_statusline.store.home import Home
+from nazar_statusline.transcript import fast
+
+
+@click.command()
+@click.argument("wanted", metavar="[SESSION | FILE]", required=False, shell_complete=session_ids)
+@click.option(
+    "--quota", "window", type=click.Choice(list(WINDOWS)), is_flag=False, flag_value="5h", help="What used the quota."
+)
+@click.option("--at", callback=periods.moment, metavar="TIME", help=f"The window that held this time. {periods.WHEN}")
+@common.account_option
+@common.json_option
+def explain(wanted: str | None, window: str | None, at: float | None, config_dir: str | None, as_json: bool) -> None:
+    """What fills a session's context, or with --quota why you hit your limit.
+
+    By default the current session, else the latest one of this folder; and the current window, else the last one. Exits
+    with 3 if there is no transcript, or no reading of the quota.
+    """
+    index = Index(Home(), config_dir, common.progress)
+    if window is None and at is None:
+        _explain_session(index, wanted, config_dir, as_json)
+    elif wanted:
+        raise click.UsageError("--quota and --at cover all of an account's sessions, so name none.")
+    else:
+        _explain_quota(index, window or "5h", at, config_dir, as_json)
+
+
+def _explain_quota(index: Index, window: str, at: float | None, config_dir: str | None, as_json: bool) -> None:
+    use = quota_use(index, window, at, config_dir)
+    common.warn(index.problems)
+    if as_json:
+        common.print_json((explanation_of(use, index.problems) if use else QuotaExplanation(window=window)).as_dict())
+    elif use:
+        from nazar_statusline.ui.tables import quota
+
+        common.show(*quota.whole(use))
+    if not use:
+        when = "yet" if at is None else "for that time"
+        common.unknown(f"no reading of the {window} quota {when}. The line and the plugin take them, for subscribers.")
+
+
+def _explain_session(index: Index, wanted: str | None, config_dir: str | None, as_json: bool) -> None:
+    named = wanted or os.environ.get("CLAUDE_CODE_SESSION_ID")
+    sought = clean(named) if named else "a session in this folder"
+    problem = f"no transcript of {sought}. Give a session's id or name, or a file."
+    try:
+        path = find_transcript(wanted, config_dir)
+    except Ambiguous as ambiguous:
+        path, problem = None, str(ambiguous)
+    if not path:
+        if as_json:
+            common.print_json(Explanation().as_dict())
+        common.unknown(problem)
+    explainer = Explainer(path, fast.parse_line)
+    found = explainer.explanation()
+    if as_json:
+        common.print_json(found.as_dict())
+    else:
+        from nazar_statusline.ui.tables import explanation
+
+        known = Snapshots(config_dir).of([captures.find(index.home, found.session_id or "")])
+        name = f" ({known[0].name})" if known and known[0].name else ""
+        which = "" if named else ", the latest of this folder"
+        common.show(*explanation.whole(found, clean(f"Session {found.session_id}{name}{which}")))
+    try:
+        index.catch_up(only=list(explainer.readers))
+    except Refusal as refusal:
+        index.problems.append(str(refusal))
+    common.warn(index.problems)

@@ -1,0 +1,65 @@
+"""Reading a growing file of JSON lines: on from where we were, or only its end."""
+
+from __future__ import annotations
+
+from nazar_statusline.core.stored import Stored, is_string, is_whole
+from nazar_statusline.core.values import digest
+from nazar_statusline.system import codec, files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+LONGEST_LINE = 32 * 1024 * 1024
+_CHUNK_BYTES = 256 * 1024
+_MARK_BYTES = 256
+
+
+class Cursor(Stored):
+    """How far a file was read. `stamp` and `size` are the file's once all of it was, and `mark` stands for its ends."""
+
+    FIELDS = {"offset": is_whole, "size": is_whole, "stamp": is_string, "mark": is_string}
+    offset = size = 0
+    stamp = mark = ""
+
+    def has_read(self, file: files.Version) -> bool:
+        return self.stamp == file.stamp
+
+    def fits(self, file: files.Version) -> bool:
+        """Whether the file has at most grown. One that was written to and is no longer was rewritten."""
+        if not self.offset or self.has_read(file):
+            return True
+        is_rewritten = file.size < self.offset or (bool(self.stamp) and file.size <= self.size)
+        return not is_rewritten and self.mark == self._mark(file.path)
+
+    def read_on(self, file: files.Version, most: float = float("inf")) -> Iterator[list[bytes]]:
+        """The new lines, some at a time, up to about `most` bytes. Raises OSError if the file cannot be read."""
+        start, self.stamp = self.offset, ""
+        while self.offset - start < most or self.offset == file.size:
+            lines, length = _whole_lines(file, self.offset)
+            if not length:
+                self.stamp, self.size = file.stamp, file.size
+                break
+            self.offset += length
+            yield lines
+        self.mark = self._mark(file.path)
+
+    def _mark(self, path: str) -> str:
+        length = min(self.offset, _MARK_BYTES)
+        ends = files.read_at(path, 0, length) + files.read_at(path, self.offset - length, length)
+        return digest(ends.decode("latin-1"))
+
+
+def _whole_lines(file: files.Version, start: int) -> tuple[list[bytes], int]:
+    """A chunk of lines, and its length. A line that is still being written is left."""
+    length = _CHUNK_BYTES
+    while True:
+        data = files.read_at(file.path, start, min(length, file.size - start))
+        *lines, rest = data.split(b"\n")
+        if lines:
+            return lines, len(data) - len(rest)
+        if len(data) < length:  # the file ends here, and its last line counts once it is whole
+            return ([data], len(data)) if codec.parse_object(data, strict=False) is not None else ([], 0)
+        if length >= LONGEST_LINE:
+            return [], len(data)  # its remainder will not parse, and is skipped too
+        length = min(LONGEST_LINE, length * 4)

@@ -1,0 +1,1 @@
+"""From events to figures. No I/O."""

@@ -1,0 +1,53 @@
+"""What is in a context now: the steps since its last compaction, added up by source."""
+
+from __future__ import annotations
+
+from nazar_statusline.transcript.folds.attribution import OTHER, OUTPUT, PROMPTS, START
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nazar_statusline.transcript.folds.attribution import Item, Step
+
+
+class Contents:
+    def __init__(self) -> None:
+        self.steps: list[Step] = []
+
+    def add(self, step: Step) -> None:
+        if step.before is None:
+            self.steps = []
+        elif step.tokens < step.before:
+            self._undo_rewind(step.tokens)
+        self.steps.append(step)
+
+    def _undo_rewind(self, tokens: int) -> None:
+        """A context that is back at exactly an earlier size has lost all that came since."""
+        for index, earlier in enumerate(self.steps):
+            if earlier.tokens == tokens:
+                del self.steps[index + 1 :]
+                return
+
+    @property
+    def tokens(self) -> int | None:
+        return self.steps[-1].tokens if self.steps else None
+
+    def results(self) -> list[tuple[Item, int]]:
+        """Each with its turn."""
+        return [(item, step.turn) for step in self.steps for item in step.results if item.tokens]
+
+    def sources(self) -> dict[str, int]:
+        """They are never negative, and add up to `tokens`."""
+        if not self.steps:
+            return {}
+        tokens, start = self.steps[-1].tokens, min(self.steps[0].tokens, self.steps[-1].tokens)
+        grown = {OUTPUT: 0, PROMPTS: 0}
+        for step in self.steps[1:]:
+            grown[OUTPUT] += step.output
+            for item in step.items:
+                grown[item.source] = grown.get(item.source, 0) + item.tokens
+        grown.pop(OTHER, None)
+        added = sum(grown.values())
+        if added > tokens - start:  # the client has dropped some of it, and does not say which
+            grown = {name: share * (tokens - start) // added for name, share in grown.items()}
+        sources = grown | {START: start + grown.get(START, 0), OTHER: tokens - start - sum(grown.values())}
+        return {name: share for name, share in sorted(sources.items(), key=lambda pair: -pair[1]) if share}

@@ -1,0 +1,103 @@
+"""Where the client keeps its transcripts: `<config dir>/projects/<folder>/<session id>.jsonl`, and subagents' below."""
+
+from __future__ import annotations
+
+from nazar_statusline.client.profile import dashed
+from nazar_statusline.core.values import at, text
+from nazar_statusline.system import files, paths
+from nazar_statusline.system.calls import getenv, os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+SUFFIX = ".jsonl"
+_LONGEST_FOLDER_NAME = 200
+_PACKAGED_DESKTOP = "Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming"
+
+
+def below(folder: str, on_error: Callable[[OSError], None] | None = None) -> Iterator[str]:
+    """Every transcript, at any depth. Links are followed, and a folder that several lead to is walked once."""
+    waiting, walked = [folder], set()
+    while waiting:
+        folder = waiting.pop()
+        try:
+            status = os.stat(folder)
+            identity = (status.st_dev, status.st_ino) if status.st_ino else folder
+            entries = [] if identity in walked else sorted(os.scandir(folder), key=lambda entry: entry.name)
+            walked.add(identity)
+        except OSError as error:
+            if on_error and isinstance(error, PermissionError):  # a dead link or a plain file hides nothing
+                on_error(error)
+            continue
+        for entry in entries:
+            if entry.name.endswith(SUFFIX):
+                yield f"{folder}/{entry.name}"
+            else:
+                waiting.append(f"{folder}/{entry.name}")
+
+
+def project_roots(config_dir: str) -> list[str]:
+    """Claude Desktop's Cowork tasks draw on the user's own quota, so they count for the default config dir."""
+    is_default = config_dir == paths.absolute("~/.claude")
+    return [f"{folder}/projects" for folder in (config_dir, *(_cowork_config_dirs() if is_default else ()))]
+
+
+def _cowork_config_dirs() -> list[str]:
+    application_data = {
+        "~/Library/Application Support",
+        "~/.config",
+        getenv("XDG_CONFIG_HOME") or "~/.config",
+        getenv("APPDATA") or "~/AppData/Roaming",
+        f"{getenv('LOCALAPPDATA') or '~/AppData/Local'}/{_PACKAGED_DESKTOP}",
+    }
+    folders = sorted({paths.absolute(f"{place}/Claude/local-agent-mode-sessions") for place in application_data})
+    for _level in ("organization", "account", "task"):
+        folders = [f"{folder}/{name}" for folder in folders for name in files.names(folder)]
+    return [f"{task}/.claude" for task in folders]
+
+
+def noted_agent_type(path: str) -> str | None:
+    """From the file that the client writes beside a subagent's transcript."""
+    return text(at(files.read_object(path.removesuffix(SUFFIX) + ".meta.json"), "agentType"))
+
+
+def of_subagents(path: str) -> list[str]:
+    """Those of the session whose own transcript this is, a workflow's agents too."""
+    return list(below(path.removesuffix(SUFFIX) + "/subagents"))
+
+
+def is_subagents(path: str) -> bool:
+    return path.rpartition("/")[2].startswith("agent-") or "/subagents/" in path.rpartition("/projects/")[2]
+
+
+def agent_of(path: str) -> str | None:
+    return path.rpartition("/")[2].removeprefix("agent-").removesuffix(SUFFIX) if is_subagents(path) else None
+
+
+def of_parent(path: str) -> str:
+    """For a subagent's transcript, its session's. Any other stays as it is."""
+    projects, separator, rest = path.rpartition("/projects/")
+    session, is_subagents, _ = rest.partition("/subagents/")
+    return projects + separator + session + SUFFIX if is_subagents else path
+
+
+def session_id_of(path: str) -> str:
+    return of_parent(path.replace("\\", "/")).rpartition("/")[2].removesuffix(SUFFIX)
+
+
+def of_sessions(config_dir: str, started_in: str | None = None) -> list[str]:
+    """Of every session, or of those that may have been started in this folder: `/w/a-b` and `/w/a_b` share a name."""
+    folders = [
+        f"{root}/{name}"
+        for root in project_roots(config_dir)
+        for name in files.names(root)
+        if started_in is None or name[:_LONGEST_FOLDER_NAME] == folder_name(started_in)
+    ]
+    found = (f"{folder}/{name}" for folder in folders for name in files.names(folder) if name.endswith(SUFFIX))
+    return [path for path in found if not is_subagents(path) and files.regular_size(path)]
+
+
+def folder_name(project: str) -> str:
+    """Of the folder that holds a project's transcripts. A name that was cut short is followed by a hash."""
+    return dashed(project)[:_LONGEST_FOLDER_NAME]

@@ -1,0 +1,76 @@
+"""What a render or a hook asks of a transcript's last MiB."""
+
+from __future__ import annotations
+
+from nazar_statusline.core.context.turns import Boundary
+from nazar_statusline.core.values import digest
+from nazar_statusline.system import files
+from nazar_statusline.transcript.decoder import Decoder
+from nazar_statusline.transcript.events import Compaction, Response
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_TAIL_BYTES = 1024 * 1024
+_CLOCK_SLACK_SECONDS = 5
+_LONGEST_BOUNDARY = 4096
+
+
+def boundaries(path: str, start: int, not_before: float | None) -> list[Boundary]:
+    """The main conversation's compactions from `start` on. A fork's file repeats its parent's, with their dates."""
+    found = []
+    for offset, line in _last_lines(path, max(0, start - _LONGEST_BOUNDARY)):
+        if offset + len(line) < start:  # a line that was only half written at `start` is still new
+            break
+        for event in Decoder().events([line]) if b'"compact_boundary"' in line else ():
+            is_inherited = not_before is not None and (event.time or 0) < not_before - _CLOCK_SLACK_SECONDS
+            if isinstance(event, Compaction) and not is_inherited:
+                found.append(Boundary(digest(event.uuid or f"{event.time or 0}@{offset}"), event.trigger, offset))
+    return found[::-1]
+
+
+def has_changed_context(path: str, start: int, tokens: int | None) -> bool:
+    """Whether a response of another size, or a compaction, was written after `start`."""
+    for _, line in _last_lines(path, start):
+        size, is_compaction = _what_it_did(line)
+        if size or is_compaction:
+            return size != tokens or is_compaction
+    return (files.regular_size(path) or 0) - start > _TAIL_BYTES
+
+
+def heaviest_result(path: str, before: int, tokens: int) -> tuple[str, int] | None:
+    """Of the results that took the context from `before` to `tokens`, as a cause and its estimated tokens."""
+    from nazar_statusline.transcript.folds.attribution import Attribution
+
+    lines, has_reached_before = [], False
+    for _, line in _last_lines(path):
+        size, is_compaction = _what_it_did(line)
+        if is_compaction or (has_reached_before and size not in (None, before)):
+            break
+        has_reached_before = has_reached_before or size == before
+        lines.append(line)
+    attribution = Attribution()
+    steps = attribution.steps(Decoder().events(reversed(lines)))
+    items = [item for step in steps if (step.before or 0) >= before for item in step.results]
+    if attribution.tokens != tokens and (attribution.tokens or 0) >= before:
+        items += attribution.expected_results(tokens)  # the response that this payload tells of is not written yet
+    heaviest = max(items, key=lambda item: item.tokens, default=None)
+    return (heaviest.cause, heaviest.tokens) if heaviest else None
+
+
+def _what_it_did(line: bytes) -> tuple[int | None, bool]:
+    """The size that this line gives the context, and whether it is a compaction."""
+    found = Decoder().events([line]) if b'"usage"' in line or b'"compact_boundary"' in line else []
+    size = next((event.context for event in found if isinstance(event, Response)), None)
+    return size, any(isinstance(event, Compaction) for event in found)
+
+
+def _last_lines(path: str, start: int = 0) -> Iterator[tuple[int, bytes]]:
+    """Each with its offset, the last one first."""
+    tail, offset = files.read_tail(path, _TAIL_BYTES, start) or (b"", 0)
+    end = len(tail)
+    while end > 0:
+        begin = tail.rfind(b"\n", 0, end) + 1
+        yield offset + begin, tail[begin:end]
+        end = begin - 1

@@ -1,0 +1,217 @@
+import json
+import re
+import time
+
+import pytest
+from playwright.sync_api import sync_playwright
+from support import tools
+from support.history import record, write_history
+from support.payloads import DAY, HOUR, boundary, payload, recording, with_quota
+from support.transcripts import prompt, response, result, stamp, write_transcript
+
+pytestmark = pytest.mark.slow
+
+MIDNIGHT = (time.time() // DAY - 1) * DAY
+HOSTILE = '</script><img src=x onerror="console.error(1)">'
+
+
+def report_data(home, *arguments, **env):
+    home.run("report", *arguments, **env)
+    return json.loads(re.search(r'id="data"[^>]*>(.*?)</script>', (home.path / "nazar-report.html").read_text())[1])
+
+
+@pytest.fixture
+def opened(home):
+    """Opens the report in Chromium, and fails on any console message, error or request."""
+    chromium, events = tools.program("chromium"), []
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, env=home.env) as browser:
+
+        def open_report(*arguments, width=1200, **context):
+            home.run("report", *arguments)
+            address = (home.path / "nazar-report.html").as_uri()
+            page = browser.new_page(viewport={"width": width, "height": 900}, **context)
+            page.on("console", events.append)
+            page.on("pageerror", events.append)
+            page.on("request", lambda request: request.url == address or events.append(request))
+            page.goto(address)
+            return page
+
+        yield open_report
+    assert events == []
+
+
+def test_totals_match_the_recordings_and_charts_answer_to_the_pointer(home, opened):
+    for name in ("auto-compact-400k", "window-200k"):
+        home.lines(recording(name))
+    page = opened()
+    totals = [page.inner_text(f"#total-{name}") for name in ("cost", "sessions", "turns", "compactions")]
+    assert totals == ["$1.30", "2", "14", "2"]
+    assert page.inner_text("#cost-by-model").split()[2:] == ["Opus", "5.6", "$1.09", "Sonnet", "5.6", "$0.21"]
+    assert "+100k" in page.locator("#heaviest tr").nth(1).inner_text()
+    assert page.locator("canvas").count() == 4
+    page.fill("#search", "sonnet")
+    page.click("#sessions tbody a")
+    page.locator("#session .u-over").hover()
+    page.locator("#session .u-legend", has_text="200k").wait_for()
+
+
+@pytest.mark.parametrize(
+    ("scheme", "width", "background"), [("light", 1200, "245, 246, 248"), ("dark", 360, "15, 19, 24")]
+)
+def test_the_demo_in_light_and_dark_and_on_a_phone(home, opened, scheme, width, background):
+    page = opened("--demo", width=width, color_scheme=scheme)
+    assert "generated data" in page.inner_text("header")
+    assert background in page.evaluate("getComputedStyle(document.body).backgroundColor")
+    assert page.locator("#sessions tbody tr").count() == 14
+    assert "Read" in page.inner_text("#growth-by-source")
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert not home.nazar.exists()
+
+
+def test_names_stay_text_and_times_are_local(home, opened):
+    moment = (time.time() // DAY - 1) * DAY
+    write_history(home, [record(moment, delta=5, cost=1, project=HOSTILE, model=HOSTILE)])
+    page = opened(timezone_id="Asia/Kolkata", locale="en-GB")
+    assert all(HOSTILE in page.inner_text(part) for part in ("#sessions", "#cost-by-project", "#heaviest"))
+    assert "5:30" in page.inner_text("#heaviest time")
+
+
+def test_with_no_data_it_says_what_to_do(home, opened):
+    assert "nazar-statusline install" in opened().inner_text("main")
+    home.options("history_days = 0")
+    assert "history is off" in opened().inner_text("main")
+
+
+def test_an_unknown_cost_is_not_zero(home):
+    home.line(payload())
+    assert report_data(home)["totals"]["cost"] is None
+
+
+def test_cost_is_split_at_local_midnight(home):
+    midnight = (time.time() // DAY - 2) * DAY - 9 * HOUR
+    write_history(home, [record(midnight - 60, cost=3), record(midnight + 60, cost=5)])
+    assert [cost for _, cost in report_data(home, TZ="JST-9")["costByDay"]] == [3, 2]
+    assert [cost for _, cost in report_data(home)["costByDay"]] == [5]
+
+
+def write_readings(home, readings):
+    """Each is the hour, the percentage, and the hour of the reset."""
+    quotas = ((at, {"five_hour": [used, MIDNIGHT + reset * HOUR]}) for at, used, reset in readings)
+    write_history(home, [record(MIDNIGHT + at * HOUR, quota=quota) for at, quota in quotas])
+
+
+def test_a_window_runs_out_once_at_its_true_time(home):
+    write_readings(home, [(0, 80, 3), (1, 100, 3), (1.5, 99, 3), (2, 100, 3.01), (4, 5, 9), (4.1, 100, 3), (5, 100, 9)])
+    for since in ("7d", stamp(MIDNIGHT + 1.7 * HOUR)):
+        (five_hour,) = report_data(home, "--since", since)["quotas"]
+        assert [(moment - MIDNIGHT) / HOUR for moment, _ in five_hour["ranOut"]] == [1, 5]
+        assert [used for _, used in five_hour["windows"][1]["readings"]] == [5, 100]
+
+
+def test_another_login_with_an_earlier_reset_and_many_run_outs(home, opened):
+    write_readings(home, [*((hour, 100, hour + 5) for hour in range(-40, -10, 6)), (0, 40, 5), (1, 100, 3)])
+    page = opened()
+    assert "Highest reading 100%. Ran out 6 times" in page.inner_text("#quota")
+    page.click("text=Every time that it ran out")
+    page.locator("#quota tbody tr").nth(5).wait_for()
+
+
+def test_a_long_session_is_thinned_without_losing_its_peak(home):
+    sizes = (190_000 if turn == 1234 else 1000 + turn for turn in range(5000))
+    write_history(home, [record(MIDNIGHT + turn, turn=turn, tokens=size) for turn, size in enumerate(sizes)])
+    (session,) = report_data(home)["sessions"]
+    assert len(session["points"]) <= 412
+    assert max(size for *_, size in session["points"]) == 190_000
+
+
+def test_any_session_can_be_found_sorted_and_filtered(home, opened):
+    fields = ({"session": f"s{number}", "name": f"task {number}", "project": f"p{number % 2}"} for number in range(400))
+    write_history(home, [record(MIDNIGHT + place, cost=place % 77, **one) for place, one in enumerate(fields)])
+    page = opened()
+    page.click("#sessions button:text('Cost')")
+    assert "$76.00" in page.inner_text("#sessions tbody tr")
+    page.select_option("#project", "p1")
+    assert page.inner_text("#found").startswith("200 of 400")
+    page.fill("#search", "s399")
+    page.click("#sessions tbody a")
+    assert page.inner_text("#session h3") == "task 399"
+    assert report_data(home, "--project", "p0", "--until", stamp(MIDNIGHT + 10))["totals"]["sessions"] == 5
+
+
+def test_the_heaviest_turns_and_a_compaction_at_its_own_time(home, opened):
+    def at(hours):
+        return MIDNIGHT + hours * HOUR
+
+    call = ("read", "Read", {"file_path": "/work/shop/dump.sql"})
+    write_transcript(
+        home,
+        *(prompt("one"), response("a", 250_000, at=at(9.67)), boundary("manual", "m", timestamp=stamp(at(10.5)))),
+        *(prompt("two"), response("b", 20_000, at=at(11.75)), prompt("three")),
+        *(
+            response("c", 20_100, calls=[call], at=at(12)),
+            result("read", "x" * 800_000),
+            response("d", 360_000, at=at(12.1)),
+        ),
+        *(boundary("auto", "a", timestamp=stamp(at(12.2))), response("e", 30_000, at=at(12.3))),
+    )
+    page = opened(timezone_id="UTC", locale="en-GB")
+    top = [row.split("\t")[3:5] for row in page.locator("#heaviest tbody tr").all_inner_texts()]
+    assert top == [["+340k", "Read dump.sql"], ["+250k", "start"]]
+    page.click("#heaviest a")
+    assert "turn 3 added 340k, Read dump.sql" in page.inner_text("#session .told")
+    assert page.locator("#session .mark.heavy").count() == 2
+    assert 360_000 in page.evaluate("[...charts].at(-1).data[1]")
+    page.hover("#session .mark:text('⟲M')")
+    assert page.inner_text("#session .told").endswith("10:30: manual compaction")
+    page.click("#session summary")
+    assert page.locator("#session details tbody tr").nth(1).inner_text().endswith("10:30\tmanual compaction\t20k")
+
+
+def test_a_session_of_three_mornings_is_drawn_by_turn(home, opened):
+    moments = [MIDNIGHT - day * DAY + 9 * HOUR + 300 * step for day in (2, 1, 0) for step in range(9)]
+    write_history(home, [record(moment, turn=turn, tokens=5000 * turn) for turn, moment in enumerate(moments, 1)])
+    page = opened("--since", "365d")
+    assert page.inner_text("#session [aria-pressed=true]") == "By turn"
+    labels = page.evaluate("[...charts][0].axes[0]._values")
+    assert sum("\n" in label for label in labels) == 3
+    assert len(set(labels)) == len(labels)
+    assert time.strftime("%Y") in page.inner_text("#period")
+
+
+def test_accounts_keep_their_names(home):
+    home.line_at(-2 * DAY, with_quota(5), CLAUDE_CONFIG_DIR=str(home.path / ".claude-work"))
+    home.line(with_quota(9, session="other"))
+    names = [
+        {one["id"]: one["account"] for one in report_data(home, "--since", since)["sessions"]} for since in ("7d", "1h")
+    ]
+    assert names == [{"s1": "work", "other": "default"}, {"other": "default"}]
+
+
+def test_the_keyboard_reaches_every_charts_figures(opened):
+    page, tables = opened("--demo"), 0
+    for _ in range(60):
+        page.keyboard.press("Tab")
+        tag, top = page.evaluate("[document.activeElement.tagName, document.activeElement.getBoundingClientRect().top]")
+        assert tag == "BODY" or 0 <= top < 900
+        if tag == "SUMMARY" and not page.evaluate("document.activeElement.parentNode.open"):
+            page.keyboard.press("Enter")
+            page.locator("details table").nth(tables).wait_for()
+            tables += 1
+    assert tables == page.locator("canvas").count() == 5
+
+
+@pytest.mark.parametrize("width", [320, 390])
+def test_a_long_project_name_breaks_no_time(home, opened, width):
+    write_history(home, [record(MIDNIGHT + 11.6 * HOUR, project="p" * 69, cost=1234)])
+    page = opened(width=width)
+    assert set(
+        page.evaluate("[...document.querySelectorAll('time span')].map((one) => one.getClientRects().length)")
+    ) == {1}
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_the_default_file_is_never_written_through_a_link(installed):
+    before = installed.settings.read_bytes()
+    (installed.path / "nazar-report.html").symlink_to(installed.settings)
+    assert report_data(installed)["sessions"] == []
+    assert installed.settings.read_bytes() == before
