@@ -16,6 +16,9 @@ class Api(ThreadingHTTPServer):
         self.tool_file = ""
         self.tools = []  # the name and input of the next tool calls; after those, `tool_file` is read
         self.at_limit = False  # answer 429, as when the five-hour window is used up
+        self.on_credits = False  # answer 200 all the same
+        self.rewrites = False  # the next response reads nothing from the cache
+        self.arrivals = []  # the time of each request
         self.seconds = 0.5  # past the client's 300 ms debounce
 
 
@@ -29,6 +32,10 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_error(404)
             return
         self.server.requests.append(request)
+        self.serial = len(self.server.requests)
+        self.server.arrivals.append(time.time())
+        if time.time() >= self.server.quota["5h"][1] and not self.server.at_limit:
+            self.server.quota["5h"] = 0.01, int(time.time()) + 18_000
         if self.server.at_limit:
             self._refuse()
             return
@@ -52,8 +59,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(b'{"type":"error","error":{"type":"rate_limit_error","message":"limit"}}')
 
     def _reply(self, request, tokens, use_tool):
-        serial = len(self.server.requests)
-        written = tokens // 10
+        serial, written = self.serial, tokens // 10
+        if self.server.rewrites and tokens > 100:
+            written, self.server.rewrites = tokens - 4, False
         usage = {
             "input_tokens": 4,
             "cache_creation_input_tokens": written,
@@ -82,9 +90,13 @@ class _Handler(BaseHTTPRequestHandler):
             body = json.dumps({**message, **stop, "content": [{"type": "text", "text": "ok"}], "usage": usage})
         self.send_response(200)
         self.send_header("content-type", "text/event-stream" if request.get("stream") else "application/json")
-        self.send_header("anthropic-ratelimit-unified-status", "allowed")
+        limit = {"status": "allowed"}
         for window, (used, reset) in self.server.quota.items():
-            self.send_header(f"anthropic-ratelimit-unified-{window}-utilization", str(used))
-            self.send_header(f"anthropic-ratelimit-unified-{window}-reset", str(reset))
+            limit |= {f"{window}-utilization": used, f"{window}-reset": reset}
+        if self.server.on_credits:
+            limit |= {"status": "rejected", "5h-status": "rejected", "5h-utilization": 1.0, "reset": limit["5h-reset"]}
+            limit |= {"representative-claim": "five_hour", "overage-status": "allowed", "overage-in-use": "true"}
+        for name, value in limit.items():
+            self.send_header(f"anthropic-ratelimit-unified-{name}", str(value))
         self.end_headers()
         self.wfile.write(body.encode())

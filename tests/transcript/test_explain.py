@@ -96,7 +96,7 @@ def test_a_large_session_shows_at_once_after_a_command_has_read_it(home, command
     home.options('rows = [["model", "tokens:output", "todo"]]')
     todo = response("t", 1000, 0, [("w", "TodoWrite", {"todos": [{"status": "pending"}]})]) + result("w")
     path = write_transcript(home, todo, *(response(f"r{n}", 1000, 1) + result("c", "x" * 30_000) for n in range(900)))
-    sent = payload(transcript_path=str(path))
+    sent = payload(1000, transcript_path=str(path))
     assert home.line(sent) == "Opus"
     home.run(*command.split())
     append(path, response("r0", 1000, 3), prompt("more"), response("last", 2000, 8))

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from nazar_statusline.core import quota
+from nazar_statusline.core import formats, quota
 from nazar_statusline.core.context.bands import band
 from nazar_statusline.core.context.turns import COMPACTED, HELD
 from nazar_statusline.core.context.window import agrees, client_percent
 from nazar_statusline.core.quota import logins
+from nazar_statusline.core.values import at, whole
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -101,10 +102,24 @@ class Figures:
 
     @property
     def cause(self) -> str | None:
-        """The one result that was heavy, and over half of what the turn added."""
+        """A large rebuild of the cache, or the one result that was heavy and over half of what the turn added."""
+        cache = self.process.cache
+        if cache.rebuilt and cache.rebuilt_in_turn == self.process.turn and self.tokens:
+            return f"cache rebuilt {formats.count(cache.rebuilt)}"
         weight = self.turns.cause_tokens
         is_most_of_the_turn = self.delta is not None and 0 < self.delta < 2 * weight
         return self.turns.cause if weight >= HEAVY_RESULT and is_most_of_the_turn and not self.turns.mark else None
+
+    @property
+    def is_cache_warm(self) -> bool | None:
+        return self.process.cache.is_warm(self.payload, self.now)
+
+    @property
+    def tokens_to_resend(self) -> int | None:
+        """What the next prompt would write to the cache again. None unless that is known to be cold."""
+        if not self.tokens or self.is_cache_warm is not False:
+            return None
+        return whole(at(self.payload.raw, "prompt_cache", "recache_tokens_if_cold")) or self.tokens
 
     def forget_trend(self) -> None:
         """For when the state could not be saved: the turn before this one may then be any earlier one."""

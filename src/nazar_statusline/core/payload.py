@@ -48,6 +48,12 @@ class Payload:
     def cache_expires_at(self) -> float | None:
         return number(at(self.raw, "prompt_cache", "expires_at"), LATEST_TIME)
 
+    @property
+    def cache_counts(self) -> tuple[int, int]:
+        """What the last request wrote to the cache, and read from it."""
+        usage = at(self.raw, "context_window", "current_usage")
+        return whole(at(usage, "cache_creation_input_tokens")) or 0, whole(at(usage, "cache_read_input_tokens")) or 0
+
     def is_cache_warm(self, now: float) -> bool | None:
         warm, expires_at = at(self.raw, "prompt_cache", "warm"), self.cache_expires_at
         if not isinstance(warm, bool):

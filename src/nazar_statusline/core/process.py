@@ -5,6 +5,7 @@ A process's totals only rise, so they put its payloads in order without a clock.
 
 from __future__ import annotations
 
+from nazar_statusline.core.context.cache import Cache
 from nazar_statusline.core.context.policy import CompactionPolicy, StatedWindow
 from nazar_statusline.core.context.turns import Turns
 from nazar_statusline.core.context.window import WindowBounds
@@ -39,6 +40,7 @@ class Process(Stored):
         "turn": is_whole,
         "frames": strings,
         "quota": is_table,
+        "unanswered": maybe_string,
         "model": maybe_string,
         "percent": maybe_number,
         "has_responded": is_flag,
@@ -49,7 +51,7 @@ class Process(Stored):
         "transcript_size": is_whole,
         "passed_point": maybe_whole,
     }
-    PARTS = ("turns", "bounds", "policy", "stated")
+    PARTS = ("turns", "bounds", "policy", "stated", "cache")
 
     pid: str | None = None
     opening: str | None = None  # its first frame
@@ -61,6 +63,7 @@ class Process(Stored):
     turn = 0
     frames: list[str] = []  # those sent since the timer last moved
     quota: dict[str, object] = {}  # as it last reported it, in the form of a payload's `rate_limits`
+    unanswered: str | None = None  # the prompt during which its quota moved before any response had ended
     model: str | None = None
     percent: float | None = None
     has_responded = False
@@ -76,6 +79,7 @@ class Process(Stored):
         self.bounds = WindowBounds()
         self.policy = CompactionPolicy()
         self.stated = StatedWindow()
+        self.cache = Cache()
 
     def is_ahead_of(self, payload: Payload) -> bool:
         if self.timer is not None and payload.timer is not None:

@@ -15,6 +15,7 @@ from nazar_statusline.core.session import MOST_PROCESSES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from nazar_statusline.core.context.cache import Cache
     from nazar_statusline.core.context.policy import CompactionPolicy
     from nazar_statusline.core.context.turns import Boundary
     from nazar_statusline.core.figures import Rules
@@ -37,6 +38,7 @@ class Inputs:
     is_headless = False
     transcript_size: int | None = None  # None if there is no transcript to read
     boundaries: list[Boundary] | None = None  # None if the transcript was not searched
+    last_used_cache: Cache | None = None  # for the first payload of a resumed process
     heaviest_result: tuple[str, int] | None = None
 
     def __init__(self, payload: Payload, rules: Rules, now: float) -> None:
@@ -104,6 +106,10 @@ def step(before: SessionState, inputs: Inputs) -> Outcome:
         _count_compactions(outcome, inputs.boundaries)
     _count_tokens(outcome, is_opening)
     _count_cost(outcome, is_opening)
+    if is_opening:
+        process.cache.take_opening(payload, inputs.last_used_cache)
+    elif payload.tokens and (outcome.responded or has_new_response):
+        process.cache.take_response(payload, process.turn)
     _share_quota(outcome, is_first=sender is None, has_new_response=has_new_response)
     process.remember(payload)
     if outcome.responded:
@@ -130,6 +136,7 @@ def _new_process(state: SessionState, inputs: Inputs) -> Process:
         process.turns, process.bounds, process.stated = latest.turns.copy(), latest.bounds.copy(), latest.stated
         process.turn, process.passed_point, process.policy = latest.turn, latest.passed_point, latest.policy
         process.quota, process.is_migrated, process.has_borrowed_quota = latest.quota, latest.is_migrated, True
+        process.cache = latest.cache.copy()
         process.turns.unexplained_drop, process.transcript_size = None, inputs.transcript_size or 0
     could_have_sent_it = [other for other in state.processes if inputs.pid in (None, other.pid)]
     process.is_doubtful = any(other.is_ahead_of(payload) for other in could_have_sent_it)
@@ -248,6 +255,12 @@ def _share_quota(outcome: Outcome, is_first: bool, has_new_response: bool) -> No
         outcome.weight = logins.FIRST
     elif has_changed or process.has_borrowed_quota or has_new_response or outcome.responded:
         outcome.weight = logins.NEWS
+    has_succeeded = has_new_response or (outcome.responded and inputs.payload.timer is None)
+    # A response's quota can arrive before the response has ended, and then it was not yet used up when that began.
+    if has_succeeded and not (process.unanswered and process.unanswered == inputs.payload.prompt):
+        offered = logins.marked_if_on_credits(inputs.logins, offered, inputs.now)
+    if has_changed or has_succeeded:
+        process.unanswered = None if has_succeeded or is_first else inputs.payload.prompt
     process.quota, process.is_migrated, process.has_borrowed_quota = dict(figures), False, False
     outcome.logins = logins.offer(inputs.logins, offered, outcome.weight, inputs.now)
 

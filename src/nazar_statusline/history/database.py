@@ -88,8 +88,9 @@ def check(database: Database) -> None:
     (verdict,) = database.execute("PRAGMA quick_check(1)").fetchone()
     if verdict != "ok":
         raise sqlite3.DatabaseError("database disk image is malformed")
-    with transaction(database):
-        database.execute(f"PRAGMA user_version = {VERSION}")
+    _patiently(database, "BEGIN IMMEDIATE")
+    database.execute(f"PRAGMA user_version = {VERSION}")
+    database.rollback()
 
 
 def is_damage(error: Exception) -> bool:

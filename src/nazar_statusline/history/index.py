@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import tempfile
 from collections.abc import Callable
 from contextlib import closing
 from typing import TypeVar
@@ -118,6 +119,8 @@ def faults(home: Home) -> list[tuple[str, str]]:
     try:
         with closing(storage.open_file(home.index)) as database:
             storage.check(database)
+        with tempfile.TemporaryFile(dir=paths.parent(home.index), buffering=0) as probe:
+            probe.write(b"a full disk shows only on a write")
     except _FAILURES as error:
         fix = (
             "Run `nazar-statusline install`, which rescues what can be read."

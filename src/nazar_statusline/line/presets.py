@@ -7,12 +7,12 @@ if TYPE_CHECKING:
     from nazar_statusline.options.model import Written
 
 PRESETS: dict[str, tuple[list[list[Written]], str]] = {
-    "context": ([["model", "context", "delta", "cause", "trend", "forecast", "quota"]], " | "),
+    "context": ([["model", "context", "delta", "cause", "trend", "forecast", "cold", "quota"]], " | "),
     "minimal": ([["model", "effort", "quota:plain"]], " · "),
     "full": (
         [
             ["folder", "branch", "pr", "model", "effort", "cost"],
-            ["context:bar", "delta", "cause", "trend", "forecast:always", "cache", "quota:countdown pace"],
+            ["context:bar", "delta", "cause", "trend", "forecast:always", "cold", "cache", "quota:countdown pace"],
         ],
         " | ",
     ),
@@ -29,7 +29,7 @@ PRESETS: dict[str, tuple[list[list[Written]], str]] = {
                 {"segment": "effort", "join": True},
                 "cost",
             ],
-            [{"segment": "context:bar", "label": "ctx"}, "delta", "cause", "forecast", "fill", "quota"],
+            [{"segment": "context:bar", "label": "ctx"}, "delta", "cause", "forecast", "cold", "fill", "quota"],
         ],
         " | ",
     ),

@@ -65,6 +65,10 @@ class Recorder:
         path = payload.transcript_path
         size = inputs.transcript_size = files.regular_size(path) if path else None
         sender = sender_of(payload, inputs.pid, state.processes)
+        if path and size and not sender and payload.tokens and payload.prompt is None:  # it was resumed
+            from nazar_statusline.transcript.tail import last_used_cache
+
+            inputs.last_used_cache = last_used_cache(path)
         if not path or not size or not sender:
             return
         if size != state.transcript_start and may_have_compacted(state, sender, payload):

@@ -110,6 +110,8 @@ class Decoder(Stored):
         response, advice = messages.responses(message, usage)
         response.message_id = message_id or string(record.get("uuid")) or str(timestamp)
         response.agent, response.effort = agent, string(record.get("effort"))
+        response.requested_model = string(record.get("requestedModel"))
+        response.requested_lifetime = record.get("promptCacheRequested")
         if request or not message_id:
             response.key = f"{response.message_id}:{request or ''}"
         else:

@@ -32,6 +32,8 @@ class Response(Event):
     is_copy = False  # a fork's, of its parent's response
     is_final = True  # else the count of its output may be far too low
     effort: str | None = None
+    requested_model: str | None = None  # as the client names it, which a gateway may not
+    requested_lifetime: object = None
     miss_reason: str | None = None
     # With the advisor, a response is several requests. These are the first one's counts, and the last one's.
     opening: Counts

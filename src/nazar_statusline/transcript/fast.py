@@ -55,6 +55,8 @@ class _Record(TypedDict, total=False):
     gitBranch: Any
     entrypoint: Any
     effort: Any
+    requestedModel: Any
+    promptCacheRequested: Any
     message: _Message | None
     data: _Progress | None
     toolUseResult: _Outcome | str | list[Any] | None

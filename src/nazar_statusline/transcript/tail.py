@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from nazar_statusline.core.context.cache import Cache
 from nazar_statusline.core.context.turns import Boundary
-from nazar_statusline.core.values import digest
+from nazar_statusline.core.formats import HOUR, MINUTE
+from nazar_statusline.core.values import digest, text
 from nazar_statusline.system import files
 from nazar_statusline.transcript.decoder import Decoder
 from nazar_statusline.transcript.events import Compaction, Response
@@ -37,6 +39,27 @@ def has_changed_context(path: str, start: int, tokens: int | None) -> bool:
         if size or is_compaction:
             return size != tokens or is_compaction
     return (files.regular_size(path) or 0) - start > _TAIL_BYTES
+
+
+def last_used_cache(path: str) -> Cache | None:
+    """When the cache of the last response runs out, and whose it is. None after a compaction."""
+    latest = None
+    for _, line in _last_lines(path):
+        for event in Decoder().events([line]) if b'"usage"' in line or b'"compact_boundary"' in line else ():
+            if isinstance(event, Compaction) and latest is None:
+                return None
+            if isinstance(event, Response) and event.context:
+                latest = latest or event
+                if event.has_lifetime:  # a response that writes nothing does not say
+                    return _cache_of(latest, is_for_an_hour=event.written_for_an_hour > 0)
+    return _cache_of(latest, is_for_an_hour=latest.requested_lifetime == "1h") if latest else None
+
+
+def _cache_of(response: Response, is_for_an_hour: bool) -> Cache:
+    cache = Cache()
+    cache.model_id = text(response.requested_model)
+    cache.expires_at = response.time and response.time + (HOUR if is_for_an_hour else 5 * MINUTE)
+    return cache
 
 
 def heaviest_result(path: str, before: int, tokens: int) -> tuple[str, int] | None:

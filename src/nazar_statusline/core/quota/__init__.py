@@ -16,13 +16,16 @@ _MOST_TIMED_PERCENT, _MOST_PERCENT = 110, 10_000
 
 
 class QuotaWindow:
-    __slots__ = ("name", "observed_at", "percent", "resets_at")
+    __slots__ = ("is_on_credits", "name", "observed_at", "percent", "resets_at")
 
-    def __init__(self, name: str, percent: float, resets_at: float | None, observed_at: float) -> None:
+    def __init__(
+        self, name: str, percent: float, resets_at: float | None, observed_at: float, is_on_credits: bool = False
+    ) -> None:
         self.name = name
         self.percent = percent
         self.resets_at = resets_at
         self.observed_at = observed_at
+        self.is_on_credits = is_on_credits  # it is used up, and responses still come
 
     def is_current(self, now: float) -> bool:
         return now < self.ends_by()
@@ -89,7 +92,8 @@ def reported(rate_limits: object) -> list[QuotaWindow]:
         if percent is not None and 0 < len(name) <= 40 and _NAME_CHARACTERS.issuperset(name):
             resets_at = number(at(fields, "resets_at"), LATEST_TIME)
             observed_at = number(at(fields, "observed_at"), LATEST_TIME) or 0
-            windows.append(QuotaWindow(name, percent, 1 if resets_at == 0 else resets_at, observed_at))
+            is_on_credits = at(fields, "is_on_credits") is True
+            windows.append(QuotaWindow(name, percent, 1 if resets_at == 0 else resets_at, observed_at, is_on_credits))
     return in_order(windows)[:_MOST_WINDOWS]
 
 
@@ -100,6 +104,7 @@ def dump(windows: list[QuotaWindow]) -> dict[str, object]:
             "used_percentage": window.percent,
             "resets_at": window.resets_at,
             "observed_at": window.observed_at,
+            **({"is_on_credits": True} if window.is_on_credits else {}),
         }
         for window in windows
     }
@@ -108,7 +113,7 @@ def dump(windows: list[QuotaWindow]) -> dict[str, object]:
 def outlook(window: QuotaWindow, now: float) -> str:
     """As in "out in ~26m, resets in 42m"."""
     reset = resets_in(window, now) or "reset time unknown"
-    return ", ".join(filter(None, (out_in(window, now), reset)))
+    return ", ".join(filter(None, ("credits" * window.is_on_credits, out_in(window, now), reset)))
 
 
 def out_in(window: QuotaWindow, now: float) -> str | None:

@@ -8,7 +8,7 @@ what came with a response is news, and news wins.
 
 from __future__ import annotations
 
-from nazar_statusline.core.quota import QuotaWindow, in_order, length, same_reset
+from nazar_statusline.core.quota import FIVE_HOUR, SEVEN_DAY, QuotaWindow, in_order, length, same_reset
 
 Login = list[QuotaWindow]
 # How much a process's figures weigh: they just arrived, they may be of any age, or it has sent them before.
@@ -38,6 +38,26 @@ def login_of(logins: list[Login], reported: Login, now: float) -> Login | None:
     if len(possible) > 1:
         return max(possible, key=lambda login: _shared_running_windows(login, reported, now))
     return possible[0] if possible else None
+
+
+def marked_if_on_credits(logins: list[Login], offered: Login, now: float) -> Login:
+    """For the figures of a response that has succeeded. If a window was used up before it, credits have paid.
+
+    A window of one model says nothing of the kind, since the response may be another model's.
+    """
+    known = {window.name: window for window in login_of(logins, offered, now) or []}
+    return [
+        QuotaWindow(window.name, window.percent, window.resets_at, window.observed_at, True)
+        if window.name in (FIVE_HOUR, SEVEN_DAY) and _stays_used_up(known.get(window.name), window, now)
+        else window
+        for window in offered
+    ]
+
+
+def _stays_used_up(before: QuotaWindow | None, after: QuotaWindow, now: float) -> bool:
+    if before is None or not before.is_current(now):
+        return False
+    return min(before.percent, after.percent) >= 100 and same_reset(before.resets_at or 0, after.resets_at or 0)
 
 
 def latest(logins: list[Login], now: float) -> Login:
@@ -70,7 +90,11 @@ def _is_later(login: Login, other: Login) -> bool:
 def _merged(known: Login, offered: Login, weight: str, now: float) -> Login:
     windows = {window.name: window for window in known}
     for window in offered:
-        candidate = QuotaWindow(window.name, window.percent, window.resets_at, now)
+        before = windows.get(window.name)
+        was_on_credits = bool(before and before.is_on_credits) and _stays_used_up(before, window, now)
+        candidate = QuotaWindow(
+            window.name, window.percent, window.resets_at, now, window.is_on_credits or was_on_credits
+        )
         if window.name not in windows or _beats(candidate, windows[window.name], weight, now):
             windows[window.name] = candidate
     return in_order(list(windows.values()))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from nazar_statusline.core import formats
 from nazar_statusline.core.context import forecast
+from nazar_statusline.core.context.cache import LARGE_CONTEXT
 from nazar_statusline.core.context.turns import TRIGGER_LETTERS
 from nazar_statusline.line.cell import Cell, Scene
 from nazar_statusline.line.paint.themes import bar, sparkline
@@ -92,6 +93,14 @@ def room_left(scene: Scene, entry: Entry) -> Cells:
         yield Cell(text, role="critical" if forecast.is_imminent(room) else "warning")
     elif entry.words:
         yield Cell(text, role="dim", urgency=-40)
+
+
+@segment("cold", "What the next prompt resends, once a large context's cache is cold", "cold: ~182k to resend", 75)
+def cold(scene: Scene, entry: Entry) -> Cells:
+    tokens = scene.figures.tokens_to_resend
+    if tokens and tokens >= LARGE_CONTEXT:
+        count = formats.count(tokens)
+        yield Cell(f"cold: ~{count} to resend", f"cold: ~{count}", "cold", role="warning")
 
 
 @segment("compactions", "How often this session was compacted", "⟲2", 25, joins=True)

@@ -45,7 +45,7 @@ def lines(scene: Scene, entry: Entry) -> Cells:
 )
 def cache(scene: Scene, entry: Entry) -> Cells:
     payload, now = scene.figures.payload, scene.figures.now
-    is_warm, expires_at = payload.is_cache_warm(now), payload.cache_expires_at
+    is_warm, expires_at = scene.figures.is_cache_warm, payload.cache_expires_at
     if is_warm is None:
         return
     briefly = "warm" if is_warm else "cold"

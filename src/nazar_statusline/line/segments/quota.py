@@ -40,7 +40,9 @@ def _cell(window: quota.QuotaWindow, scene: Scene, words: list[str]) -> Cell:
     now, used = scene.figures.now, formats.whole_percent(window.percent)
     reached = 0 if "plain" in words else used
     shown = max(0, 100 - used) if "left" in words else window.percent
-    figure = formats.percent(shown) + (" left" if "left" in words else "")
+    figure = (
+        formats.percent(shown) + (" left" if "left" in words else "") + (" credits" if window.is_on_credits else "")
+    )
     out = quota.out_in(window, now) if "pace" in words or reached >= _PACE_FROM_PERCENT else None
     reset = None
     if window.resets_at and "clock" in words:

@@ -24,7 +24,7 @@ from nazar_statusline.transcript import fast
 from nazar_statusline.ui import hints
 
 MOST_SESSIONS, MOST_TURNS = 100, 1000
-_RENDER_SECONDS = 0.25
+_RENDER_SECONDS = _USUAL_INDEX_SECONDS = 0.25
 _SHARE_OF_A_CORE, _LONGEST_REST = 0.02, 30
 
 
@@ -125,6 +125,7 @@ class Disk:
             self._indexed_for = basis
             self._indexer = threading.Thread(target=self._index, args=(snapshots,), daemon=True)
             self._indexer.start()
+            self.wait_for_the_index(_USUAL_INDEX_SECONDS)
 
     def _index(self, snapshots: list[Snapshot]) -> None:
         index, started, shares = Index(self.home, self.config_dir), time.thread_time(), {}
@@ -133,7 +134,8 @@ class Disk:
                 shares = index.ask(lambda database: five_hour_shares(database, snapshots))
         except Refusal as refusal:
             index.problems.append(str(refusal))
-        self._rests_until = time.monotonic() + min(_LONGEST_REST, (time.thread_time() - started) / _SHARE_OF_A_CORE)
+        if (taken := time.thread_time() - started) > _USUAL_INDEX_SECONDS:  # else the dashboard's own rest covers it
+            self._rests_until = time.monotonic() + min(_LONGEST_REST, taken / _SHARE_OF_A_CORE)
         self._from_the_index = shares, index.problems, self._from_the_index[2] + 1
 
     def turns_of(self, snapshot: Snapshot) -> list[Turn]:

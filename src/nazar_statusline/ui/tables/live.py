@@ -80,7 +80,7 @@ def _trend(snapshot: Snapshot) -> Text:
 
 
 def _cache(snapshot: Snapshot) -> str | None:
-    is_warm = snapshot.figures.payload.is_cache_warm(snapshot.figures.now)
+    is_warm = snapshot.figures.is_cache_warm
     return None if is_warm is None else "warm" if is_warm else "cold"
 
 
