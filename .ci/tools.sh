@@ -4,7 +4,7 @@
 client_version=2.1.358
 
 export DEBIAN_FRONTEND=noninteractive
-packages=(chromium fish fonts-dejavu-core git iproute2 shellcheck strace tmux util-linux wine wine64 zsh)
+packages=(chromium fish fonts-dejavu-core gcc git iproute2 libc6-dev shellcheck strace tmux util-linux wine wine64 zsh)
 command -v npm > /dev/null || packages+=(npm)
 apt-get update -qq
 apt-get install -y -qq --no-install-recommends "${packages[@]}" > /dev/null

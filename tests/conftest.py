@@ -56,6 +56,12 @@ def client(home):
 
 
 @pytest.fixture
+def plugged(installed, client):
+    assert "The plugin is installed" in installed.run("plugin", "install")
+    return installed
+
+
+@pytest.fixture
 def copy(home):
     """A package and an interpreter that a test may destroy."""
     folder = home.path / "environment"

@@ -36,9 +36,9 @@ def main(job: str, home: str, record_path: str = "", previous: str | None = None
 
         guard_hook.run(home)
     elif job == "plugin":
-        from nazar_statusline.entry import plugin_call
+        from nazar_statusline.entry.plugin import call
 
-        plugin_call.run(home)
+        call.run(home)
     else:
         from nazar_statusline.entry import status_line
 

@@ -2,18 +2,13 @@
 
 import json
 import re
+import shutil
 import time
 
 import pytest
 from support import tools
 from support.fetching import copy_of_the_checkout, succeed
 from support.home import CHECKOUT, eventually
-
-
-@pytest.fixture
-def plugged(installed, client):
-    assert "The plugin is installed" in installed.run("plugin", "install")
-    return installed
 
 
 def test_it_validates_comes_and_goes(home, client):
@@ -74,6 +69,7 @@ def test_an_interactive_session_counts_once_and_has_exact_figures(plugged, clien
     session, rows = client.session(), plugged.json("history")
     assert [row["tokens"] for row in rows] == [3000, 30_000, 31_000]
     assert sum(row["turnCostUsd"] for row in rows[1:]) == pytest.approx(session["costUsd"])
+    assert plugged.json("explain", session["sessionId"])["memoryFiles"][0]["name"] == "CLAUDE.md (Project)"
     parts = {part["name"]: part["tokens"] for part in plugged.json("explain", session["sessionId"])["startParts"]}
     assert parts.keys() >= {"system prompt", "tools", "memory files", "skills"}
     assert sum(parts.values()) == 25_000
@@ -81,13 +77,20 @@ def test_an_interactive_session_counts_once_and_has_exact_figures(plugged, clien
     assert client.session()["tokensLeft"] == 936_000
 
 
-def test_a_subagents_row(plugged, client):
+def test_a_subagents_row_keeps_the_clients_words_and_has_the_real_window(plugged, client):
     client.start()
     client.api.seconds = 3
-    client.api.tools = [("Agent", {"description": "Find the callers", "prompt": "Go", "run_in_background": True})]
-    client.send("delegate", 22_000, *range(38_000, 58_000, 500))
+    asked = {"description": "Find the callers", "prompt": "Go", "subagent_type": "Explore", "run_in_background": True}
+    client.api.tools = [("Agent", asked)]
+    client.send("delegate", 22_000, *range(338_000, 358_000, 500))
     row = client.row_with(" | sonnet-5-6 | (")
-    assert re.search(r"\w \| sonnet-5-6 \| \(\d+(\.\d)?k/\w+, \d+%\).* \| \$\d\.\d\d$", row), row
+    assert re.search(r"Explore .*\w \| sonnet-5-6 \| \(3\d\dk/400k, 8\d%\).* \$\d\.\d\d +\d+s · ↓", row), row
+
+
+def test_the_index_catches_up_as_a_session_ends(plugged, client):
+    client.headless("hello", 30_000, 40_000)
+    shutil.rmtree(plugged.path / ".claude/projects")
+    assert plugged.json("usage")[0]["outputTokens"] == 240
 
 
 def test_a_batch_stops_at_the_limit_and_goes_on_after_the_reset(plugged, client):
@@ -104,7 +107,7 @@ def test_a_batch_stops_at_the_limit_and_goes_on_after_the_reset(plugged, client)
     assert (batch.returncode, output.count("Reply")) == (0, 2)
 
 
-def test_alerts_come_once_over_all_sessions(plugged, client):
+def test_alerts_come_once_and_only_where_a_person_can_see_them(plugged, client):
     hook = {"hooks": [{"type": "command", "command": "cat >> ~/notified; echo >> ~/notified"}]}
     plugged.write(plugged.settings, plugged.read(plugged.settings) | {"hooks": {"Notification": [hook]}})
     notified = plugged.write("notified", "")
@@ -112,19 +115,18 @@ def test_alerts_come_once_over_all_sessions(plugged, client):
     def messages():
         return [json.loads(line)["message"] for line in notified.read_text().splitlines() if "quota" in line]
 
-    client.api.quota["5h"] = 0.95, int(time.time()) + 35
-    client.headless("while they are off", 20_000)
-    assert messages() == []
-    plugged.run("config", "set", "alerts", "true")
+    plugged.options("alerts = true")
     client.start()
-    client.prompt("hello", 21_000)
+    client.api.quota["5h"] = 0.95, int(time.time()) + 25
     client.headless("in another session", 20_000)
-    eventually(lambda: len(messages()) > 1, 60)
+    client.terminal.wait_for("The 5h quota is 95% used")
+    client.terminal.wait_for("The 5h quota has reset.")
     assert messages() == ["The 5h quota is 95% used: resets in <1m.", "The 5h quota has reset."]
 
 
 @pytest.mark.parametrize("script", [None, "exit 3", "echo nonsense", "exec sleep 60"])
 def test_a_broken_launcher_changes_nothing_in_the_client(plugged, client, script):
+    plugged.options("pause_at_5h = 1\nconfirm_cold_from = 1")
     launcher = plugged.nazar / "bin/nazar-statusline-plugin"
     launcher.write_text(script) if script else launcher.unlink()
     result = client.headless("hello", 21_000, 22_000)

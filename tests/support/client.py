@@ -5,6 +5,7 @@ import subprocess
 import threading
 import time
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 from support import tools
 from support.home import eventually
@@ -63,8 +64,31 @@ class Client(ExitStack):
         self.terminal.wait_for("❯")
         if renders:
             eventually(lambda: any(path.stat().st_mtime > started for path in self.home.captures.glob("*-*.json")))
-        time.sleep(1)
+        self.until_idle()
         return self.terminal
+
+    def skip(self, seconds):
+        """Moves the wall clock on, as a laptop's sleep does. A client that is to notice must start after `skip(0)`."""
+        library, clock = self.home.path / "later.so", self.home.path / "clock"
+        if not library.exists():
+            source = Path(__file__).with_name("later.c")
+            subprocess.run([tools.program("gcc"), "-shared", "-fPIC", "-o", library, source], check=True)
+            self.home.env |= {"LD_PRELOAD": str(library), "TESTS_CLOCK": str(clock)}
+        with clock.open("ab") as file:
+            file.write(bytes(seconds))
+
+    def until_idle(self):
+        """The client renders 300 ms after a change, so it has settled once screen and captures outlast that."""
+        seen, since = None, time.monotonic()
+
+        def has_settled():
+            nonlocal seen, since
+            state = self.terminal.screen(), [path.stat().st_mtime_ns for path in self.home.captures.glob("*.json")]
+            if state != seen:
+                seen, since = state, time.monotonic()
+            return time.monotonic() - since > 0.8
+
+        eventually(has_settled)
 
     def headless(self, prompt, *tokens, arguments=()):
         self.api.script = list(tokens)
@@ -75,7 +99,7 @@ class Client(ExitStack):
         """`tokens` is the size of the context after each API call of the turn."""
         self.api.script = list(tokens)
         self.terminal.keys("-l", text)
-        time.sleep(0.4)
+        eventually(lambda: text in self.terminal.screen().rpartition("❯\xa0")[2])
         self.terminal.keys("Enter")
 
     def prompt(self, text, *tokens):
@@ -83,7 +107,7 @@ class Client(ExitStack):
         eventually(lambda: not self.api.script)
         if tokens:
             eventually(lambda: self.session()["tokens"] == tokens[-1])
-        time.sleep(0.7 if tokens else 1.5)
+        self.until_idle()
 
     def exit(self):
         self.send("/exit")
@@ -93,7 +117,7 @@ class Client(ExitStack):
         captured_at = self.home.captures.stat().st_mtime_ns
         self.terminal.keys("BTab")
         eventually(lambda: self.home.captures.stat().st_mtime_ns > captured_at)
-        time.sleep(0.5)
+        self.until_idle()
 
     def session(self):
         return self.home.json("sessions")[0]

@@ -7,6 +7,7 @@ from typing import Any
 
 from nazar_statusline.api.naming import json_members
 from nazar_statusline.sessions.snapshots import Ambiguous, Snapshot, Snapshots
+from nazar_statusline.system import timestamps
 
 ConfigDir = str | os.PathLike[str] | None
 
@@ -36,6 +37,8 @@ class Session:
     project: str | None = None
     branch: str | None = None
     account: str | None = None
+    paused: bool = False
+    paused_until: str | None = None
     payload: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
     def as_dict(self) -> dict[str, Any]:
@@ -66,6 +69,8 @@ def session_of(snapshot: Snapshot) -> Session:
         project=payload.project,
         branch=snapshot.branch,
         account=snapshot.account_name,
+        paused=snapshot.paused_until is not None,
+        paused_until=timestamps.write(snapshot.paused_until) if snapshot.paused_until else None,
         payload=payload.raw,
     )
 

@@ -107,7 +107,7 @@ def hooks() -> None:
 @dry_run_option
 @config_dir_option
 def install_hooks(dry_run: bool, config_dir: str | None) -> None:
-    """Add the guard to UserPromptSubmit and PostToolUse."""
+    """Add the guard, which runs on each prompt and after tools."""
     _run(lambda home: guard.plan_install(home, profile.config_dir(config_dir)), dry_run)
 
 

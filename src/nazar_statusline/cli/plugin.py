@@ -9,12 +9,28 @@ from nazar_statusline.install.launcher import compile_bytecode
 from nazar_statusline.install.plugin_commands import Command
 from nazar_statusline.store.home import Home
 
+_OFFERS = {
+    "confirm_cold_from 100000": "asks before a cold prompt",
+    "pause_at_5h 90": "waits for the reset at 90%",
+    "alerts true": "warns as a quota runs short",
+}
 
-@click.group()
+
+class _PluginCommands(click.Group):
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in ("pane", "catch-up"):
+            from nazar_statusline.cli import plugin_jobs
+
+            return plugin_jobs.pane if cmd_name == "pane" else plugin_jobs.catch_up
+        return super().get_command(ctx, cmd_name)
+
+
+@click.group(cls=_PluginCommands)
 def plugin() -> None:
     """Add or remove the optional Claude Code plugin.
 
-    It adds headless runs, the exact window, rows for subagents, and quota alerts.
+    It adds /nazar, headless runs, the exact window and rows for subagents. If you turn them on: quota alerts, a check
+    before a cold prompt, and a pause before the limit.
     """
 
 
@@ -36,7 +52,9 @@ def install(dry_run: bool, config_dir: str | None) -> None:
         compile_bytecode()
     if _carry_out(plugin_commands.to_install(home, folder), folder, dry_run):
         click.echo(f"The plugin is installed in {folder}. It works from the next start of Claude Code.")
-        click.echo("For quota alerts: nazar-statusline config set alerts true")
+        click.echo("In a session, /nazar shows the context and the quota. These are off until you turn them on:")
+        for setting, effect in _OFFERS.items():
+            click.echo(f"  nazar-statusline config set {setting:25} {effect}")
 
 
 @plugin.command()

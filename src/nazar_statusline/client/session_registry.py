@@ -1,42 +1,38 @@
 """What each session is doing, from the files that every running client keeps in `<config dir>/sessions`."""
 
-import re
-from dataclasses import dataclass
+from __future__ import annotations
 
-from nazar_statusline.core.values import string, text, whole
+from nazar_statusline.core.values import LATEST_TIME, last_part, number, string, text, whole
 from nazar_statusline.system import files, processes
 
 WAITING, WORKING, IDLE, ENDED = "waiting", "working", "idle", "ended"
-_STATUSES = {"waiting": WAITING, "busy": WORKING, "idle": IDLE}  # the most pressing first
-_ENTRY = re.compile(r"\d+\.json")  # the folder also holds `.key` files, which must never be opened
-_PANE = re.compile(r"%\d+$")
+# The most pressing first. With `shell`, a turn has ended and a command of it still runs.
+_STATUSES = {"waiting": WAITING, "busy": WORKING, "idle": IDLE, "shell": IDLE}
 _LARGEST_ENTRY = 64 * 1024
 
 
-@dataclass(frozen=True)
 class Activity:
-    """`status` is None if it cannot be told."""
+    """`status` is None if it cannot be told, and `since` is when it began."""
 
-    status: str | None = None
-    waiting_for: str | None = None
+    session_id: str | None = None
     name: str | None = None
+    folder_name: str | None = None
     tmux_pane: str | None = None
+    since: float | None = None
+
+    def __init__(self, status: str | None = None, waiting_for: str | None = None) -> None:
+        self.status = status
+        self.waiting_for = waiting_for
 
 
 class Registry:
     def __init__(self, config_dir: str) -> None:
-        folder = f"{config_dir}/sessions"
-        found = (
-            files.read_object(f"{folder}/{name}", _LARGEST_ENTRY)
-            for name in files.names(folder)
-            if _ENTRY.fullmatch(name)
-        )
-        self.entries = [entry for entry in found if entry]
+        self.entries = [entry for _, path in _listed(config_dir) if (entry := files.read_object(path, _LARGEST_ENTRY))]
 
     def activity(self, session_id: str | None, known_pids: list[str]) -> Activity:
         """`known_pids` are the processes that have rendered this session."""
         own = [entry for entry in self.entries if session_id and entry.get("sessionId") == session_id]
-        live = [entry for entry in own if _is_here(entry) and _is_running(entry)]
+        live = list(filter(_is_live, own))
         for written, status in _STATUSES.items():
             for entry in live:
                 if entry.get("status") == written:
@@ -50,21 +46,40 @@ class Registry:
         return Activity(ENDED if has_ended else None)
 
 
+def waiting(config_dirs: list[str]) -> list[Activity]:
+    """The sessions that need the user, the one that has waited longest first. A dead client's file is not opened."""
+    paths = [path for folder in config_dirs for pid, path in _listed(folder) if processes.exists(pid)]
+    entries = [files.read_object(path, _LARGEST_ENTRY) or {} for path in paths]
+    found = [_activity(entry, WAITING) for entry in entries if entry.get("status") == "waiting" and _is_live(entry)]
+    return sorted(found, key=lambda activity: activity.since or LATEST_TIME)
+
+
+def _listed(config_dir: str) -> list[tuple[int, str]]:
+    """The folder also holds `.key` files, which must never be opened."""
+    folder = f"{config_dir}/sessions"
+    parts = (name.partition(".") for name in files.names(folder))
+    return [(int(pid), f"{folder}/{pid}.json") for pid, _, suffix in parts if suffix == "json" and pid.isdecimal()]
+
+
 def _is_here(entry: dict[str, object]) -> bool:
     domain = string(entry.get("pidDomain")) or ""
     return "pid:[" not in domain or domain.endswith(processes.namespace() or "elsewhere")
 
 
-def _is_running(entry: dict[str, object]) -> bool:
-    started = string(entry.get("procStart"))
-    return processes.is_running(whole(entry.get("pid")) or 0, started if started and started.isdecimal() else None)
+def _is_live(entry: dict[str, object]) -> bool:
+    started = string(entry.get("procStart")) or ""
+    return _is_here(entry) and processes.is_running(
+        whole(entry.get("pid")) or 0, started if started.isdecimal() else None
+    )
 
 
 def _activity(entry: dict[str, object], status: str | None) -> Activity:
-    pane = _PANE.search(string(entry.get("tmux")) or "")
-    return Activity(
-        status,
-        waiting_for=text(entry.get("waitingFor")) if status == WAITING else None,
-        name=None if entry.get("nameSource") == "derived" else text(entry.get("name")),
-        tmux_pane=pane[0] if pane else None,
-    )
+    activity = Activity(status, text(entry.get("waitingFor")) if status == WAITING else None)
+    _, is_in_tmux, pane = (string(entry.get("tmux")) or "").rpartition("%")
+    milliseconds = number(entry.get("statusUpdatedAt"), 1000 * LATEST_TIME)
+    activity.session_id = string(entry.get("sessionId"))
+    activity.name = None if entry.get("nameSource") == "derived" else text(entry.get("name"))
+    activity.folder_name = text(last_part(string(entry.get("cwd")) or ""))
+    activity.tmux_pane = f"%{pane}" if is_in_tmux and pane.isdecimal() else None
+    activity.since = milliseconds / 1000 if milliseconds else None
+    return activity

@@ -43,6 +43,8 @@ _KINDS = {
     "history_days": kinds.integer(3650),
     "accounts": kinds.ACCOUNT_NAMES,
     "alerts": kinds.FLAG,
+    "confirm_cold_from": kinds.TOKENS,
+    "pause_at_5h": kinds.PERCENT,
     "guard_context": kinds.SHARES,
     "guard_quota": kinds.SHARES,
     "guard_context_message": kinds.CONTEXT_SENTENCE,

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from nazar_statusline.core.context.policy import StatedWindow
 from nazar_statusline.core.context.window import client_percent
-from nazar_statusline.core.values import at, number, string, text, whole
+from nazar_statusline.core.values import at, last_part, number, string, text, whole
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+_MOST_MEMORY_FILES = 8
 _START_KINDS = {
     "system_prompt": "system prompt",
     "system_tools": "tools",
@@ -32,8 +33,17 @@ def stated_window(message: object) -> StatedWindow | None:
         kind = _START_KINDS.get(string(at(category, "id")) or "")
         if kind and at(category, "kind") == "used":
             start[kind] = start.get(kind, 0) + (whole(at(category, "tokens")) or 0)
-    stated.start = dict(start)
+    stated.start, stated.memory_files = dict(start), dict(_memory_files(at(breakdown, "memoryFiles")))
     return stated if stated.window else None
+
+
+def _memory_files(listed: object) -> list[tuple[str, int]]:
+    """The largest, each as its own name and where it is from, such as `CLAUDE.md (Project)`."""
+    sizes: dict[str, int] = {}
+    for file in _listed(listed):
+        name = f"{text(last_part(string(at(file, 'path')) or '?'))} ({text(at(file, 'type')) or '?'})"
+        sizes[name] = sizes.get(name, 0) + (whole(at(file, "tokens")) or 0)
+    return sorted(sizes.items(), key=lambda pair: -pair[1])[:_MOST_MEMORY_FILES]
 
 
 def as_payload(message: object, read_time: Callable[[object], float | None]) -> dict[str, object]:

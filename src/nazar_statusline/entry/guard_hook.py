@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from nazar_statusline.core.figures import Figures
 
 _SUBJECTS_REMEMBERED = 200
-EVENTS = ("UserPromptSubmit", "PostToolUse")
+PROMPT_EVENT, TOOL_EVENT, BATCH_EVENT = EVENTS = ("UserPromptSubmit", "PostToolUse", "PostToolBatch")
 
 
 def run(installed_in: str | None = None) -> None:
@@ -64,7 +64,7 @@ def _may_have_changed(figures: Figures, event: dict[str, object]) -> bool:
         return tail.has_changed_context(path, process.transcript_size, figures.tokens)
     # A tool follows a response, and had that been rendered, we would know its prompt.
     is_known_prompt = digest(string(event.get("prompt_id")) or "") in process.prompts[-1:]
-    return event.get("hook_event_name") == "PostToolUse" and not is_known_prompt
+    return event.get("hook_event_name") != PROMPT_EVENT and not is_known_prompt
 
 
 def _claim(home: Home, session_id: str, notices: list[guard.Notice]) -> list[guard.Notice]:

@@ -1,10 +1,11 @@
 """The context guard's entries in the settings, and the plans that add and remove them."""
 
+from functools import partial
 from typing import Any
 
 from nazar_statusline.core.refusal import Refusal
-from nazar_statusline.entry.guard_hook import EVENTS
-from nazar_statusline.install import launcher, recognition, splice
+from nazar_statusline.entry.guard_hook import BATCH_EVENT, EVENTS, PROMPT_EVENT, TOOL_EVENT
+from nazar_statusline.install import client_version, launcher, recognition, splice
 from nazar_statusline.install.chain import Slot
 from nazar_statusline.install.launcher import Launcher
 from nazar_statusline.install.plan import Plan, without_our_edit
@@ -12,6 +13,8 @@ from nazar_statusline.install.settings_file import Settings, written_command
 from nazar_statusline.store.home import Home
 
 _TIMEOUT_SECONDS = 5
+# Earlier clients never fire the event, and those before 2.1.101 skip a settings file that names it.
+_FIRST_VERSION_WITH_BATCHES = (2, 1, 145)
 
 
 class Guard:
@@ -33,13 +36,19 @@ class Guard:
             or recognition.is_from_another_machine(written_command(entry), "-hook")
         ]
 
-    def added(self, text: str) -> str:
+    def added(self, text: str, after_tools: str) -> str:
+        """`after_tools` is the event for each tool, or the one for each batch of them."""
+        if any(found[0] not in (PROMPT_EVENT, after_tools) for found in self.entries(text)):
+            text = self.removed(text)
         command, present, text = self.launcher.hook_command(), self.entries(text), self.upgraded(text)
         entry = {"hooks": [{"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}]}
-        for event in EVENTS:
+        for event in (PROMPT_EVENT, after_tools):
             if all(event != found[0] for found in present):
                 text = _with_group(text, event, entry)
         return text
+
+    def event_after_tools(self, text: str) -> str:
+        return BATCH_EVENT if any(found[0] == BATCH_EVENT for found in self.entries(text)) else TOOL_EVENT
 
     def upgraded(self, text: str) -> str:
         """With today's command in place of one that cannot run, or that fails where we are not installed."""
@@ -65,7 +74,10 @@ class Guard:
 def plan_install(home: Home, config_dir: str) -> Plan:
     settings, guard = Settings.of(config_dir), Guard(home)
     plan = Plan(settings, settings.data)
-    plan.edit(settings.encode(guard.added(settings.text)))
+    version, after_tools = client_version.oldest_in_use(config_dir), guard.event_after_tools(settings.text)
+    if version:
+        after_tools = BATCH_EVENT if version >= _FIRST_VERSION_WITH_BATCHES else TOOL_EVENT
+    plan.edit(settings.encode(guard.added(settings.text, after_tools)))
     plan.write(guard.launcher.path, guard.script, launcher.MODE)
     plan.outcome = f"The context guard is {'' if plan.edits_settings else 'already '}installed in {settings.path}."
     if not recognition.names(settings.command, Slot.of(home, settings).launcher.path):
@@ -78,7 +90,8 @@ def plan_uninstall(home: Home, config_dir: str) -> Plan:
     plan = Plan(settings, settings.data, outcome="The context guard is not installed.")
     if guard.entries(settings.text):
         originals = (backup for backup in settings.backups() if not guard.entries(backup.text))
-        plan.edit(without_our_edit(settings, guard.added, guard.removed, originals))
+        added = partial(guard.added, after_tools=guard.event_after_tools(settings.text))
+        plan.edit(without_our_edit(settings, added, guard.removed, originals))
         plan.outcome = "The context guard is removed."
     return plan
 

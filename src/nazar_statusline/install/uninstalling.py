@@ -52,7 +52,7 @@ def _restore_previous(home: Home, settings: Settings, slot: Slot, force: bool) -
 
     def add(text: str) -> str:
         text = with_status_line(text, settings.command, record.get("refreshInterval"))
-        return guard.added(text) if is_guarded else text
+        return guard.added(text, guard.event_after_tools(settings.text)) if is_guarded else text
 
     def remove(text: str) -> str:
         return _restored(guard.removed(text), wanted)

@@ -19,4 +19,5 @@ class Facts:
     tokens: list[int] | None = None  # input, output, cache writes, cache reads
     todo: tuple[int, int, str | None] | None = None
     today: float | None = None
+    waiting: list[str] = []  # the names of the other sessions that need the user
     answers: dict[str, Answer] = {}  # by "status", "changes", or "command" and its text

@@ -11,7 +11,7 @@ PRESETS: dict[str, tuple[list[list[Written]], str]] = {
     "minimal": ([["model", "effort", "quota:plain"]], " · "),
     "full": (
         [
-            ["folder", "branch", "pr", "model", "effort", "cost"],
+            ["folder", "branch", "pr", "model", "effort", "cost", "waiting"],
             ["context:bar", "delta", "cause", "trend", "forecast:always", "cold", "cache", "quota:countdown pace"],
         ],
         " | ",
@@ -24,6 +24,7 @@ PRESETS: dict[str, tuple[list[list[Written]], str]] = {
                 {"segment": "git", "join": True},
                 "changes",
                 "pr",
+                "waiting",
                 "fill",
                 {"segment": "model", "bold": True},
                 {"segment": "effort", "join": True},

@@ -39,6 +39,12 @@ class Options:
     history_days: Annotated[int, "Days of history to keep; 0 records none"] = 90
     accounts: Annotated[dict[str, str], "A name for each config dir"] = {}
     alerts: Annotated[bool, "Whether the plugin notifies you as a quota runs short, and when it resets"] = False
+    confirm_cold_from: Annotated[
+        int | None, "With the plugin: ask before a prompt into a cold cache of at least so many tokens"
+    ] = None
+    pause_at_5h: Annotated[
+        float | None, "With the plugin: from this percentage of the 5h quota on, a running turn waits for the reset"
+    ] = None
     guard_context: Annotated[list[float], "Shares of the way to compaction at which the guard speaks"] = [
         75,
         90,

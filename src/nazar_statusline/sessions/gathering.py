@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from nazar_statusline.client import profile
-from nazar_statusline.core.values import at, digest, string
+from nazar_statusline.core.values import at, clean, digest, string, text
 from nazar_statusline.line import registry
 from nazar_statusline.line.facts import Facts
 from nazar_statusline.store.error_log import Logged
@@ -39,6 +39,22 @@ def _look_around(facts: Facts, recorder: Recorder, needs: set[str | None]) -> No
         facts.path = paths.under_home(folder.replace("\\", "/")) or folder
     if "account" in needs:
         facts.account = profile.account_name(recorder.config_dir, recorder.options.accounts)
+    if "waiting" in needs:
+        with Logged(recorder.home, "segment waiting"):
+            facts.waiting = _others_waiting(recorder)
+
+
+def _others_waiting(recorder: Recorder) -> list[str]:
+    from nazar_statusline.client import session_registry
+    from nazar_statusline.store import captures, known_accounts
+
+    names = {}
+    for other in session_registry.waiting(list(known_accounts.config_dirs(recorder.home).values())):
+        if other.session_id and other.session_id != recorder.inputs.payload.session_id:
+            capture = None if other.name else captures.find(recorder.home, other.session_id)
+            captured_name = text(capture.payload.get("session_name")) if capture else None
+            names[other.session_id] = other.name or captured_name or other.folder_name or clean(other.session_id[:8])
+    return list(names.values())
 
 
 def _read_on(facts: Facts, recorder: Recorder, needs: set[str | None]) -> None:

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 from nazar_statusline.client import profile
@@ -15,7 +15,7 @@ from nazar_statusline.core.values import at, text
 from nazar_statusline.options.model import Options
 from nazar_statusline.sessions.accounts import belongs
 from nazar_statusline.sessions.replay import replayed
-from nazar_statusline.store import captures, known_accounts
+from nazar_statusline.store import captures, known_accounts, pauses
 from nazar_statusline.store.captures import Capture
 from nazar_statusline.store.home import Home
 from nazar_statusline.store.state import QuotaJournal
@@ -40,9 +40,10 @@ class Snapshot:
     age: float | None
     options: Options
     is_followed: bool = True  # else only another wrapper has captured it
-    activity: Activity = Activity()  # noqa: RUF009
+    activity: Activity = field(default_factory=Activity)
     account_name: str | None = None
     config_dir: str | None = None
+    paused_until: float | None = None  # by the plugin, for the quota
 
     @property
     def name(self) -> str | None:
@@ -125,4 +126,5 @@ class Snapshots:
             self.activity(capture.session_id, state, config_dir),
             self.account_names.get(account),
             config_dir,
+            pauses.paused_until(self.home, capture.session_id, self.now),
         )

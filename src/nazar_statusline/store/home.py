@@ -25,6 +25,8 @@ class Home:
         self.sessions = f"{root}/state/sessions"
         self.accounts = f"{root}/state/accounts"
         self.guards = f"{root}/state/guards"
+        self.pauses = f"{root}/state/pauses"
+        self.confirmed = f"{root}/state/confirmed"
         self.headless = f"{root}/state/headless"
         self.last_sweep = f"{root}/state/sweep.json"
         self.results = f"{root}/cache/results"

@@ -30,8 +30,9 @@ def sweep(home: Home, history_days: int, options_are_sound: bool, now: float) ->
         remove_index(home)
     if not options_are_sound or doubted_since:
         return
-    results = [f"{home.results}/{name}" for name in files.names(home.results) if not name.startswith(".")]
-    for path in (*captures.paths(home), *results):
+    folders = home.results, home.pauses, home.confirmed
+    notes = [f"{folder}/{name}" for folder in folders for name in files.names(folder) if name != ".lock"]
+    for path in (*captures.paths(home), *notes):
         if _older(path, now - _CAPTURE_SECONDS):
             files.remove(path)
     _sweep_state(home, now)

@@ -12,6 +12,18 @@ _STATE, _START_TIME = 0, 19  # among the fields that follow the name in /proc/PI
 
 def is_running(pid: int, started: str | None = None) -> bool:
     """On Linux, `started` is its start time in clock ticks, which tells it from a later process with the same id."""
+    if sys.platform == "win32" or not exists(pid):
+        return exists(pid)
+    try:
+        with open(f"/proc/{pid}/stat", "rb", buffering=0) as status:
+            fields = status.read().rpartition(b")")[2].decode().split()
+        return fields[_STATE] != "Z" and started in (None, fields[_START_TIME])
+    except (OSError, IndexError):
+        return True
+
+
+def exists(pid: int) -> bool:
+    """The quick test, which takes a zombie for a process."""
     if not 0 < pid < 2**31:
         return False
     if sys.platform == "win32":  # there, signal 0 is Ctrl-C
@@ -24,12 +36,6 @@ def is_running(pid: int, started: str | None = None) -> bool:
         exit_code = _winapi.GetExitCodeProcess(handle)
         _winapi.CloseHandle(handle)
         return exit_code == _STILL_ACTIVE
-    try:
-        with open(f"/proc/{pid}/stat", "rb", buffering=0) as status:
-            fields = status.read().rpartition(b")")[2].decode().split()
-        return fields[_STATE] != "Z" and started in (None, fields[_START_TIME])
-    except (OSError, IndexError):
-        pass
     try:
         os.kill(pid, 0)
     except OSError as error:

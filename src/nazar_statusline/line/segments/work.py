@@ -1,9 +1,10 @@
-"""What the transcript and the log say of the work so far."""
+"""The work so far, in this session and in the others."""
 
 from __future__ import annotations
 
 from nazar_statusline.core import formats
 from nazar_statusline.line.cell import Cell, Scene
+from nazar_statusline.line.paint.width import cut
 from nazar_statusline.line.registry import segment
 
 TYPE_CHECKING = False
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from nazar_statusline.line.registry import Cells
 
 _WORDS = ("input", "output", "cached")
+_LONGEST_NAME = 32
 
 
 @segment("tokens", "The session's tokens in all, with its subagents'", "4.2M tokens", 20, words=_WORDS, needs="tokens")
@@ -40,3 +42,10 @@ def todo(scene: Scene, entry: Entry) -> Cells:
 def today(scene: Scene, entry: Entry) -> Cells:
     if scene.facts.today is not None:
         yield Cell(formats.dollars(scene.facts.today), label="today")
+
+
+@segment("waiting", "Your other sessions that wait for you", "waiting: invoices", 80, needs="waiting")
+def waiting(scene: Scene, entry: Entry) -> Cells:
+    if names := scene.facts.waiting:
+        named = [f"waiting: {cut(names[0], _LONGEST_NAME, scene.glyphs['ellipsis'])}"] if len(names) == 1 else []
+        yield Cell(*named, f"{len(names)} waiting", role="warning")

@@ -39,7 +39,7 @@ class SessionScreen(Screen[None]):
             snapshot.state.turn,
             snapshot.state.spent,
             figures.tokens,
-            snapshot.activity,
+            live.status(snapshot).plain,
             snapshot.name,
             self.size,
             index_version,

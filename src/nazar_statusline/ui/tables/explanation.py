@@ -21,7 +21,9 @@ _REBUILDS_LISTED = 5
 NOTHING = "No response has come since this session began or was last compacted, so there is nothing to explain yet."
 
 
-def sources(explanation: Explanation, cells: int, most: int | None = None, with_meanings: bool = True) -> Table:
+def sources(
+    explanation: Explanation, cells: int, most: int | None = None, with_meanings: bool = True, with_parts: bool = True
+) -> Table:
     table = Table.grid(padding=(0, 1))
     for justify in ("left", "left", "right", "right"):
         table.add_column(justify=justify, no_wrap=True, max_width=32)
@@ -31,7 +33,7 @@ def sources(explanation: Explanation, cells: int, most: int | None = None, with_
         drawn = bar(source.tokens / largest, cells)
         meaning = [Text(MEANINGS.get(source.name, ""), "dim")] * with_meanings
         table.add_row(Text(source.name), drawn, f"~{formats.count(source.tokens)}", share, *meaning)
-        for part in explanation.start_parts if source.name == START and with_meanings else ():
+        for part in explanation.start_parts if source.name == START and with_meanings and with_parts else ():
             table.add_row(Text(f"  {part.name}", "dim"), "", Text(f"~{formats.count(part.tokens)}", "dim"))
             for file in explanation.memory_files if part.name == "memory files" else ():
                 table.add_row(Text(f"    {file.name}", "dim"), "", Text(f"~{formats.count(file.tokens)}", "dim"))

@@ -1,5 +1,6 @@
 """Sessions and quota for a terminal. Names from payloads go into `Text`, so they are never read as markup."""
 
+import time
 from collections.abc import Callable
 
 from rich.table import Table
@@ -43,10 +44,15 @@ def quota_table(accounts: list[tuple[str, list[QuotaWindow]]], now: float) -> Ta
     return table if table.row_count else Text(NO_QUOTA, "dim")
 
 
-def status(snapshot: Snapshot, with_cause: bool = True) -> Text:
+def status(snapshot: Snapshot) -> Text:
+    """As in "waiting 12m: permission". The time comes early, so that a narrow column keeps it."""
     activity = snapshot.activity
-    cause = f": {activity.waiting_for.removesuffix(' prompt')}" if activity.waiting_for and with_cause else ""
-    return Text((activity.status or "?") + cause, _STATUS_STYLES.get(activity.status or "", ""))
+    if snapshot.paused_until and activity.status != WAITING:
+        return Text(time.strftime("paused until %H:%M", time.localtime(snapshot.paused_until)), STYLES["notice"])
+    waited = snapshot.figures.now - activity.since if activity.since and activity.status == WAITING else None
+    how_long = "" if waited is None else f" {formats.duration(waited)}"
+    cause = f": {activity.waiting_for.removesuffix(' prompt')}" if activity.waiting_for else ""
+    return Text((activity.status or "?") + how_long + cause, _STATUS_STYLES.get(activity.status or "", ""))
 
 
 def name(snapshot: Snapshot) -> str:

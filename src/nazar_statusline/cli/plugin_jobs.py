@@ -1,0 +1,47 @@
+"""What the plugin has the command do, because it needs the index or a library. These are not for people to run."""
+
+import json
+import sys
+
+import click
+
+from nazar_statusline.api import Explanation
+from nazar_statusline.api.contexts import Explainer
+from nazar_statusline.api.quota import quota_use
+from nazar_statusline.core import quota
+from nazar_statusline.core.values import clean, string, whole
+from nazar_statusline.history.index import Index
+from nazar_statusline.sessions.accounts import account_quota
+from nazar_statusline.sessions.snapshots import Snapshots
+from nazar_statusline.store.error_log import Logged
+from nazar_statusline.store.home import Home
+from nazar_statusline.system import codec, files
+from nazar_statusline.transcript import fast
+
+_WIDEST_PANE, _SESSIONS_LOOKED_AT = 100, 100
+
+
+@click.command("catch-up", hidden=True)
+def catch_up() -> None:
+    with Logged(Home(), "index"):
+        Index(Home()).catch_up()
+
+
+@click.command(hidden=True)
+def pane() -> None:
+    from nazar_statusline.ui import pane as drawing
+
+    message, index, disk = codec.parse_object(sys.stdin.buffer.read()) or {}, Index(Home()), Snapshots()
+    session_id, path = string(message.get("sessionId")), string(message.get("transcriptPath"))
+    columns = min(whole(message.get("columns")) or _WIDEST_PANE, _WIDEST_PANE)
+    own = disk.find(session_id or "")
+    found = Explainer(path, fast.parse_line).explanation() if path and files.regular_size(path) else Explanation()
+    windows = (own and own.figures.quota) or quota.current(account_quota(disk.home, None) or [], disk.now)
+    use = quota_use(index, "5h", None, None)
+    sections = [
+        drawing.context(found, own.figures if own else None, columns),
+        drawing.quota(windows, use, disk.now),
+        drawing.waiting([one for one in disk.latest(_SESSIONS_LOOKED_AT) if one.session_id != session_id]),
+        [*drawing.tips(found, use), *map(clean, index.problems)],
+    ]
+    click.echo(json.dumps(drawing.as_spans(sections, columns)))
