@@ -1,67 +1,176 @@
 """Install nazar-statusline from this folder, with nothing but Python. Arguments go on to `nazar-statusline install`.
 
-The package gets an environment of its own in ~/.nazar, so the folder can be deleted afterwards.
+The package gets an environment of its own in ~/.nazar, so the folder can be deleted afterwards. This file runs on
+Python 3.9, which is what macOS has, and finds or fetches a newer one for the package.
 """
 
 from __future__ import annotations
 
 import os
 import platform
+import re
 import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
-import venv
 from pathlib import Path
 
 WINDOWS = os.name == "nt"
 CHECKOUT = Path(__file__).resolve().parent
+_SOURCES = ("install.py", "pyproject.toml", "README.md", "LICENSE", "src")
+_HOMEBREW = ("/opt/homebrew", "/usr/local", "/home/linuxbrew/.linuxbrew")
+_VERSION = (
+    "import sys, ensurepip; print(sys.version_info.releaselevel == 'final', *sys.version_info[:2], sys.executable)"
+)
+_COMMAND = """\
+#!/bin/sh
+# Written by the installer of nazar-statusline.
+[ -x {python} ] && exec {program} "$@"
+printf '%s\\n' {advice} >&2
+exit 1
+"""
 
 
 def program_in(environment: Path, name: str) -> Path:
     return environment / "Scripts" / f"{name}.exe" if WINDOWS else environment / "bin" / name
 
 
-def set_up(environment: Path, extras: str = "") -> None:
-    """Make the environment if it is missing or broken, and put this folder's package into it."""
-    pip = [str(program_in(environment, "python")), "-m", "pip", "--disable-pip-version-check", "--quiet"]
+def examined(python: str | Path) -> tuple[bool, int, str] | None:
+    """Whether it is a final release, its minor version and its own path. None if it will not do."""
+    try:
+        answer = subprocess.run([python, "-I", "-c", _VERSION], capture_output=True, text=True, timeout=20, input="")
+        is_final, major, minor, path = answer.stdout.rstrip("\n").split(" ", 3)
+    except (OSError, ValueError, subprocess.TimeoutExpired):
+        return None
+    return (is_final == "True", int(minor), path) if (int(major), int(minor)) >= (3, 11) else None
+
+
+def other_pythons(own_folder: Path) -> list[Path]:
+    home, variable = Path.home(), os.environ.get
+    managers = [
+        Path(variable("PYENV_ROOT") or home / ".pyenv", "versions"),
+        Path(
+            variable("UV_PYTHON_INSTALL_DIR") or Path(variable("XDG_DATA_HOME") or home / ".local/share", "uv/python")
+        ),
+        own_folder / "python",
+    ]
+    folders = [Path(folder) for folder in os.get_exec_path() if os.path.isabs(folder)]
+    for prefix in filter(None, (variable("HOMEBREW_PREFIX"), *_HOMEBREW)):
+        folders += [Path(prefix, "bin"), *Path(prefix).glob("opt/python@3.*/bin")]
+    folders += [folder for manager in managers for folder in manager.glob("*" if WINDOWS else "*/bin")]
+    named = re.compile(r"python(3(\.(1[1-9]|[2-9]\d))?)?(\.exe)?")
+    return [
+        path
+        for folder in folders
+        if os.access(folder, os.R_OK)
+        for path in folder.glob("python*")
+        if named.fullmatch(path.name)
+    ]
+
+
+def newest_python(own_folder: Path) -> str | None:
+    found = filter(None, map(examined, {path.resolve(): path for path in other_pythons(own_folder)}.values()))
+    return max(found, default=(False, 0, None))[2]
+
+
+def fetch_python(own_folder: Path) -> None:
+    print(
+        f"This is Python {platform.python_version()}, and no Python 3.11 or later was found. Getting uv from PyPI, and "
+        f"letting it download one into {own_folder / 'python'}. Nothing outside {own_folder} is changed by that.",
+        flush=True,
+    )
+    own_folder.mkdir(0o700, parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix="uv-", dir=own_folder) as scratch:
+        fetching = ["python", "install", "--no-cache", "--no-bin", "--no-registry", "--install-dir"]
+        for command in (
+            [sys.executable, "-m", "venv", scratch],
+            [*_pip(Path(scratch)), "install", "--no-cache-dir", "--only-binary=:all:", "uv"],
+            [str(program_in(Path(scratch), "uv")), *fetching, str(own_folder / "python"), ">=3.11"],
+        ):
+            if subprocess.call(command, cwd=scratch):
+                sys.exit(
+                    "No Python could be fetched; the reason is above. Install Python 3.11 or later, and try again."
+                )
+
+
+def python_to_use(own_folder: Path) -> str:
+    """A Python that has to be fetched goes into `own_folder`."""
+    python = sys.executable if examined(sys.executable) else newest_python(own_folder)
+    if python is None:
+        fetch_python(own_folder)
+        python = newest_python(own_folder) or sys.exit(f"The Python in {own_folder / 'python'} does not run here.")
+    if python != sys.executable:
+        print(f"Using {python}", flush=True)
+    # Homebrew keeps each version in a folder that an upgrade deletes, and a link under `opt` to the current one.
+    real = os.path.realpath(python)
+    linked = re.sub(r"/Cellar/([^/]+)/[^/]+/", r"/opt/\1/", real)
+    return linked if linked != real and os.path.realpath(linked) == real else python
+
+
+def _pip(environment: Path) -> list[str]:
+    return [str(program_in(environment, "python")), "-m", "pip", "--disable-pip-version-check", "--quiet"]
+
+
+def set_up(environment: Path, own_folder: Path, extras: str = "") -> None:
+    """Make the environment if it is missing, broken or too old, and put this folder's package into it."""
+    pip = _pip(environment)
+    is_usable = examined(pip[0]) and not subprocess.run([*pip, "--version"], capture_output=True).returncode
+    if not is_usable and subprocess.call([python_to_use(own_folder), "-m", "venv", "--clear", environment]):
+        sys.exit(f"{environment} could not be made; the reason is above. Your settings were not touched.")
     print(f"Installing the package into {environment}", flush=True)
-    if not os.path.exists(pip[0]) or subprocess.run([*pip, "--version"], capture_output=True).returncode:
-        venv.create(environment, clear=True, symlinks=not WINDOWS, with_pip=True)
     if subprocess.call([*pip, "install", f".{extras}"], cwd=CHECKOUT):
         sys.exit("pip could not install the package; its reason is above. Your settings were not touched.")
 
 
-def offer_command(program: Path) -> None:
-    link = Path.home() / ".local/bin" / program.name
-    if not WINDOWS and not os.path.lexists(link):
-        link.parent.mkdir(parents=True, exist_ok=True)
-        link.symlink_to(program)
+def keep_sources(folder: Path) -> None:
+    """If the Python is ever removed, `python3 ~/.nazar/source/install.py` repairs everything without this folder."""
+    if folder.resolve() == CHECKOUT:
+        return
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    for name in _SOURCES:
+        if (CHECKOUT / name).is_dir():
+            shutil.copytree(CHECKOUT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+        else:
+            shutil.copy(CHECKOUT / name, folder / name)
+
+
+def offer_command(home: Path) -> None:
+    program = program_in(home / "venv", "nazar-statusline")
+    folder = program.parent
+    if not WINDOWS:
+        link, command = Path.home() / ".local/bin" / program.name, home / "source" / program.name
+        repair = f"python3 {shlex.quote(str(home / 'source/install.py'))}"
+        words = program_in(home / "venv", "python"), program, f"The Python of nazar-statusline is gone. Run: {repair}"
+        python, quoted_program, advice = (shlex.quote(str(word)) for word in words)
+        command.write_text(_COMMAND.format(python=python, program=quoted_program, advice=advice))
+        command.chmod(0o700)
+        if link.is_symlink() and link.resolve() == program.resolve():  # as earlier releases made it
+            link.unlink()
+        if not os.path.lexists(link):
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(command)
+        folder = link.parent if link.resolve() == command.resolve() else folder
     if not shutil.which("nazar-statusline"):
-        folder = link.parent if link.resolve() == program.resolve() else program.parent
         print(f"To use the `nazar-statusline` command, add {folder} to your PATH.")
 
 
-def install_into(environment: Path, arguments: list[str]) -> int:
-    set_up(environment)
+def run_install(environment: Path, arguments: list[str]) -> int:
     return subprocess.call([program_in(environment, "python"), "-I", "-m", "nazar_statusline", "install", *arguments])
 
 
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit(
-            f"nazar-statusline needs Python 3.11 or later, and this is {platform.python_version()}. uv fetches one:\n"
-            f"  uv tool install --python 3.13 {shlex.quote(str(CHECKOUT))}\n"
-            "  nazar-statusline install"
-        )
     if {"--dry-run", "--help", "-h"} & set(arguments):
         with tempfile.TemporaryDirectory() as scratch:
-            return install_into(Path(scratch), arguments)
+            set_up(Path(scratch, "venv"), Path(scratch))
+            return run_install(Path(scratch, "venv"), arguments)
     home = Path(os.environ.get("NAZAR_HOME") or "~/.nazar").expanduser().absolute()
     home.mkdir(0o700, parents=True, exist_ok=True)
-    exit_code = install_into(home / "venv", arguments)
-    offer_command(program_in(home / "venv", "nazar-statusline"))
+    set_up(home / "venv", home)
+    keep_sources(home / "source")
+    exit_code = run_install(home / "venv", arguments)
+    offer_command(home)
     return exit_code
 
 

@@ -9,6 +9,6 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from install import CHECKOUT, program_in, set_up
 
 if __name__ == "__main__":
-    set_up(CHECKOUT / ".venv", "[test,lint]")
+    set_up(CHECKOUT / ".venv", CHECKOUT / ".fetched", "[test,lint]")
     pytest = program_in(CHECKOUT / ".venv", "pytest")
     sys.exit(subprocess.call([pytest, "--numprocesses=auto", "--dist=worksteal", *sys.argv[1:]], cwd=CHECKOUT))

@@ -38,6 +38,8 @@ def test_session_json_and_the_api_agree(here):
         "compactionChance": 0.0005,
         "status": None,
         "waitingFor": None,
+        "paused": False,
+        "pausedUntil": None,
         "name": None,
         "project": "project",
         "branch": None,

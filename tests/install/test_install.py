@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from support import tools
-from support.home import CHECKOUT, Home
+from support.home import Home
 from support.payloads import payload
 
 import nazar_statusline
@@ -18,7 +18,8 @@ def test_the_diff_the_backup_and_the_record(home):
     original = home.write(home.settings, json.dumps({"a": 1, "statusLine": PREVIOUS, "z": 2}, indent=4)).read_text()
     output = home.install()
     launcher = "~/.nazar/bin/nazar-statusline"
-    assert home.command == f"[ -f {launcher} ] && command . {launcher}; exec /bin/sh -c 'echo mine'"
+    sourcing = f"{{ [ -z $ZSH_VERSION ] || emulate sh; command . {launcher}; }}"
+    assert home.command == f"[ -f {launcher} ] && {sourcing}; exec /bin/sh -c 'echo mine'"
     assert home.settings.read_text() == original.replace("echo mine", home.command)
     assert f'-        "command": "echo mine",\n+        "command": "{home.command}",\n' in output
     assert "install --show above" in output
@@ -108,11 +109,6 @@ def test_the_first_minute(home):
         assert b"hides this one" in home.process([home.program, *command]).stderr
     home.run("install", "--config-dir", "work")
     assert f"Still installed in {home.path}/work" in home.run("uninstall")
-
-
-def test_a_python_that_is_too_old_is_given_the_uv_command(home):
-    script = "import runpy, sys; sys.version_info = (3, 9); runpy.run_path(sys.argv[1], None, '__main__')"
-    assert b"uv tool install" in home.process([sys.executable, "-c", script, CHECKOUT / "install.py"]).stderr
 
 
 @pytest.mark.parametrize("mode", [0o600, 0o644])

@@ -98,7 +98,19 @@ EXACT = {
 }
 
 
-TESTED_ELSEWHERE = {"account", "cause", "changes", "command", "fill", "git", "today", "todo", "tokens"}
+TESTED_ELSEWHERE = {
+    "account",
+    "cause",
+    "changes",
+    "cold",
+    "command",
+    "fill",
+    "git",
+    "today",
+    "todo",
+    "tokens",
+    "waiting",
+}
 
 
 def drawn(home, entry, sent, **env):

@@ -49,17 +49,18 @@ def turn(number, tokens):
     return payload(tokens, f"turn {number}", window=400_000, size=1_000_000, cost=cost, rate_limits=QUOTA)
 
 
-def flags(home, *command):
-    """Every command and flag that the help names."""
+def flags(home, *command, known=None):
+    """Every command and flag that the help names. One that is `known` from before may have left the list."""
     text = home.run(*command, "--help")
     found = dict.fromkeys(re.findall(r"^  (?:-\w, )?(--[\w-]+)", text, re.MULTILINE), True)
     names = re.findall(r"^  (\w+)", text.partition("\nCommands:\n")[2], re.MULTILINE)
-    return found | {name: flags(home, *command, name) for name in names}
+    names = [name for name in known if not name.startswith("--")] if known else names
+    return found | {name: flags(home, *command, name, known=known and known[name]) for name in names}
 
 
-def surface(home, python):
+def surface(home, python, before=None):
     return {
-        "help": flags(home),
+        "help": flags(home, known=before and before["help"]),
         "json": {command: home.json(*command.split()) for command in JSON_COMMANDS},
         "exit codes": {command: home.process([home.program, *command.split()]).returncode for command in RUNS},
         "csv": home.run("history", "--csv").splitlines()[0].split(",")[:14],
@@ -110,7 +111,7 @@ def test_an_upgrade_in_place_keeps_everything(home, release):
     before = surface(home, python)
 
     upgrade(home, python)
-    assert_kept(before, surface(home, python))
+    assert_kept(before, surface(home, python, before))
     assert home.line(turn(3, 50_000), CLAUDE_PID="7") == line == "(50k/400k, 13%) ▲+10k ⟲1 | 5h 22%\nmine"
     assert home.process(hook, EVENT).stdout == b""
     assert home.line(turn(4, 80_000), CLAUDE_PID="7") == "(80k/400k, 20%) ▲+30k ⟲1 | 5h 22%\nmine"

@@ -6,7 +6,6 @@ import time
 from support.home import eventually
 from support.payloads import HOUR
 
-COLD = "The cache is cold"
 HELPER = {"description": "Look around", "prompt": "Go", "subagent_type": "Explore", "run_in_background": True}
 
 
@@ -25,7 +24,7 @@ def test_the_pane_opens_in_mid_turn_fits_80_columns_and_reaches_no_model(plugged
     client.terminal.wait_for("Reply 2")
     client.api.seconds = 0.5
     client.prompt("next", 134_000)
-    assert not any(words in json.dumps(client.api.requests[-1]["messages"]) for words in ("/nazar<", "5h window"))
+    assert not any(words in json.dumps(client.api.last_messages()) for words in ("/nazar<", "5h window"))
 
 
 def test_a_cold_prompt_is_held_once_when_left_open_and_once_when_resumed(plugged, client):
@@ -39,15 +38,15 @@ def test_a_cold_prompt_is_held_once_when_left_open_and_once_when_resumed(plugged
     client.redraw()
     client.terminal.wait_for("cold: ~182k to resend")
     for tokens in (183_000, 184_000):
-        sent = len(client.api.requests)
+        sent = len(client.api.arrivals)
         client.api.rewrites = True
         client.send("after lunch", tokens)
-        assert f"~{tokens // 1000 - 1}k tokens would be sent again" in client.terminal.wait_for(COLD)
+        client.terminal.wait_for(f"The cache is cold, so ~{tokens // 1000 - 1}k tokens would be sent again")
         client.until_idle()
-        assert len(client.api.requests) == sent
+        assert len(client.api.arrivals) == sent
         client.terminal.keys("Enter")
         assert "cold:" not in client.row_with("cache rebuilt 18")
-        assert "after lunch" in json.dumps(client.api.requests[-1]["messages"][-2:])
+        assert "after lunch" in json.dumps(client.api.last_messages()[-2:])
         if tokens == 183_000:
             client.exit()
             client.skip(HOUR + 60)
@@ -82,18 +81,22 @@ def test_a_turn_waits_for_the_reset_and_a_typed_prompt_does_not(plugged, client)
     client.start()
     reset = int(time.time()) + 22
     client.api.quota["5h"] = 0.92, reset
-    client.send("a long job", 20_000, 21_000)
+    client.send("a job", 20_000, 21_000)
     client.terminal.wait_for("Paused until")
     assert client.session().items() >= {"paused": True, "status": "working"}.items()
     assert "paused until" in plugged.run("sessions")
     client.terminal.keys("Escape")
     eventually(lambda: "Paused until" not in client.terminal.screen() and not client.session()["paused"])
-    assert len(client.api.requests) == 1
+    assert len(client.api.arrivals) == 1
 
     client.prompt("typed at 92%", 22_000, 23_000)
     assert time.time() < reset
     result = client.headless("from its first request on", 30_000)
-    assert (result.returncode, result.stdout, result.stderr) == (0, b"Reply 4.\n", b"")
+    assert (result.returncode, result.stdout, result.stderr) == (
+        0,
+        f"Reply {len(client.api.requests)}.\n".encode(),
+        b"",
+    )
     assert reset <= client.api.arrivals[-1] < reset + 5
 
 
@@ -105,10 +108,10 @@ def test_subagents_wait_too_and_all_go_on_after_a_sleep(plugged, client):
     client.send("delegate", 20_000, 21_000)
     client.terminal.wait_for("Paused until")
     client.terminal.wait_for("3s")
-    assert len(client.api.requests) == 1
+    assert len(client.api.arrivals) == 1
     client.api.quota["5h"] = 0.01, int(time.time()) + 8 * HOUR
     client.skip(3 * HOUR)
-    eventually(lambda: len(client.api.requests) >= 3, 5)
+    eventually(lambda: len(client.api.arrivals) >= 3, 5)
     client.terminal.wait_for("finished")
 
 
@@ -117,8 +120,8 @@ def test_the_guard_speaks_once_for_a_batch_of_tools(installed, client):
     assert installed.read(installed.settings)["hooks"].keys() == {"UserPromptSubmit", "PostToolBatch"}
     client.api.seconds = 1.5
     client.start()
-    client.prompt("hello", 300_000, 301_000, 302_000)
-    assert "of the way to auto-compaction" in json.dumps(client.api.requests[-1]["messages"])
+    client.prompt("hello", 20_000, 300_000, 301_000, 302_000)
+    assert "of the way to auto-compaction" in json.dumps(client.api.last_messages())
 
 
 def test_what_used_the_window_over_two_sessions_a_subagent_and_a_headless_run(plugged, client):

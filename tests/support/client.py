@@ -78,12 +78,15 @@ class Client(ExitStack):
             file.write(bytes(seconds))
 
     def until_idle(self):
-        """The client renders 300 ms after a change, so it has settled once screen and captures outlast that."""
+        """The client renders 300 ms after a change, so it has settled once the screen and our state outlast that."""
         seen, since = None, time.monotonic()
 
         def has_settled():
             nonlocal seen, since
-            state = self.terminal.screen(), [path.stat().st_mtime_ns for path in self.home.captures.glob("*.json")]
+            state = (
+                self.terminal.screen(),
+                [path.stat().st_size for path in self.home.nazar.glob("state/sessions/*.jsonl")],
+            )
             if state != seen:
                 seen, since = state, time.monotonic()
             return time.monotonic() - since > 0.8

@@ -24,6 +24,7 @@ class Harness:
         self.home = home
         self.fields = fields  # for every payload
         self.tag = uuid.uuid4().hex
+        self.sessions, self.started_at = set(), time.time()
         self.exit_codes, self.torn, self.reads = [], [], 0
 
     def __enter__(self):
@@ -38,6 +39,7 @@ class Harness:
         quiet = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "bufsize": 0}
         environment = self.home.env | env | {"HARNESS_TAG": self.tag}
         process = self.home.start("/bin/sh", "-c", command, env=environment, start_new_session=True, **quiet)
+        self.sessions.add(process.pid)
         with suppress(BrokenPipeError), process.stdin:
             process.stdin.write(encoded(sent | self.fields))
         return process
@@ -86,11 +88,15 @@ class Harness:
                     self.torn.append(data)
 
     def _tagged(self):
-        return [
-            process
-            for process in psutil.process_iter(["environ"])
-            if (process.info["environ"] or {}).get("HARNESS_TAG") == self.tag
-        ]
+        return list(filter(self._is_ours, psutil.process_iter(["environ", "create_time"])))
+
+    def _is_ours(self, process):
+        """macOS hides the environment of its own programs, such as `sleep`, but not their session."""
+        if process.info["environ"]:
+            return process.info["environ"].get("HARNESS_TAG") == self.tag
+        with suppress(OSError):
+            return os.getsid(process.pid) in self.sessions and process.info["create_time"] >= self.started_at - 1
+        return False
 
 
 def _is_alive(process):

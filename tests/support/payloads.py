@@ -52,8 +52,8 @@ def boundary(trigger, identity, **fields):
 
 
 def recording(name):
-    """The bytes of each render, with the reset times moved to as far ahead as they were then."""
+    """The bytes of each render, with the times of resets and expiries moved to as far ahead as they were then."""
     renders = [json.loads(line) for line in (FIXTURES / "recordings" / f"{name}.jsonl").read_text().splitlines()]
     shift = int(time.time() - renders[0]["at"])
-    moved = (re.sub(r'(?<="resets_at":)\d+', lambda found: str(int(found[0]) + shift), one["stdin"]) for one in renders)
+    moved = (re.sub(r'(?<=_at":)\d+', lambda found: str(int(found[0]) + shift), one["stdin"]) for one in renders)
     return [text.encode() for text in moved]

@@ -18,8 +18,11 @@ class Api(ThreadingHTTPServer):
         self.at_limit = False  # answer 429, as when the five-hour window is used up
         self.on_credits = False  # answer 200 all the same
         self.rewrites = False  # the next response reads nothing from the cache
-        self.arrivals = []  # the time of each request
+        self.arrivals = []  # the time of each request of a conversation, and not of those for a title
         self.seconds = 0.5  # past the client's 300 ms debounce
+
+    def last_messages(self):
+        return next(request["messages"] for request in reversed(self.requests) if request.get("tools"))
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -33,7 +36,8 @@ class _Handler(BaseHTTPRequestHandler):
             return
         self.server.requests.append(request)
         self.serial = len(self.server.requests)
-        self.server.arrivals.append(time.time())
+        if request.get("tools"):
+            self.server.arrivals.append(time.time())
         if time.time() >= self.server.quota["5h"][1] and not self.server.at_limit:
             self.server.quota["5h"] = 0.01, int(time.time()) + 18_000
         if self.server.at_limit:

@@ -42,7 +42,9 @@ def test_from_no_data_to_live_rows_to_one_sessions_curve(home):
         home.lines(renders[:4])
         screen = terminal.wait_for("▁▃▆")
         row = " ".join(next(row for row in screen.splitlines() if "55%" in row).split())
-        assert row == "? 70fe5488 project default Opus 5.6 ■■··· 55% 220k ▲+60k ▁▃▆ ~147k ~25% $0.33 cold <1m"
+        assert (
+            row == "? 70fe5488 project Opus 5.6 ■■··· 55% 220k ▲+60k ▁▃▆ ~147k ~3% $0.33 warm <1m"
+        )  # 22 points were there before
         terminal.keys("Enter")
         terminal.wait_for("Heaviest turns")
         home.lines(renders[4:])

@@ -11,6 +11,7 @@ from support.home import eventually
 from support.kill_harness import Harness
 from support.payloads import payload
 
+NO_FILTERS = 'case "$*" in *" config "*) exit 1; esac'
 ESCAPING = "setsid sleep 600 & (timeout 600 sleep 600 &); touch started"
 
 
@@ -73,7 +74,7 @@ def test_unknown_is_not_clean_and_git_names_a_branch_that_its_files_do_not(home)
 def test_sessions_share_one_answer_until_an_edit_hints_that_it_is_old(home):
     shop = Repository(home)
     home.options('rows = [[{ segment = "git", every = 600 }]]')
-    home.write("bin/git", "#!/bin/sh\necho asked >> ~/asked; /bin/sleep 0.3; echo '? new'").chmod(0o755)
+    home.write("bin/git", f"#!/bin/sh\n{NO_FILTERS}; echo asked >> ~/asked; /bin/sleep 0.3; echo '? new'").chmod(0o755)
 
     def render(session, **fields):
         return home.line(payload(session=str(session), cwd=str(shop.path), **fields), PATH=f"{home.path}/bin")

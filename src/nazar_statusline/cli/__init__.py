@@ -12,7 +12,8 @@ from nazar_statusline.core.refusal import Refusal
 
 # A command's module is imported only when it runs, so that a script's `check` does not wait for the dashboard.
 _MODULES = {
-    "install": ("install", "uninstall", "hooks", "hook"),
+    "install": ("install", "guard", "hook"),
+    "uninstall": ("uninstall",),
     "plugin": ("plugin",),
     "doctor": ("status", "doctor"),
     "preview": ("preview", "segments", "customize"),
@@ -23,14 +24,49 @@ _MODULES = {
     "watch": ("watch",),
     "usage": ("usage", "report", "history"),
 }
+_OTHER_NAMES = {"hooks": "guard", "quota": "limits", "context": "explain"}
+_HELP = {
+    "Set up": {
+        "install": "Become the status line, keeping the one you have",
+        "plugin": "Add /nazar, and help inside Claude Code",
+        "guard": "Tell you and the model when compaction or a limit is near",
+        "uninstall": "Put everything back",
+    },
+    "Change the line": {
+        "customize": "Edit it by keyboard, starting from a preset",
+        "preview": "See it, or another preset or theme",
+        "segments": "List what it can show",
+        "config": "Set any option, or import a ccstatusline layout",
+    },
+    "See what is going on": {
+        "explain": "What fills the context; with --quota, why you hit your limit",
+        "limits": "The quota, and when it resets",
+        "watch": "A live dashboard of every session",
+        "sessions": "List the sessions, or go to the one that waits",
+        "session": "One session's figures",
+    },
+    "Look back": {
+        "usage": "Tokens and cost, by day, project, model or session",
+        "report": "The same as a page with charts",
+        "history": "One row a turn, for spreadsheets",
+    },
+    "In scripts": {"check": "Exit with 1 above a limit", "wait": "Wait until the quota is below a limit"},
+    "When something is wrong": {"doctor": "Find out why the line is blank", "status": "Say what is installed"},
+}
 _INTERRUPTED = 130
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for names in _MODULES.values() for name in names]
+        return [name for commands in _HELP.values() for name in commands]
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, commands in _HELP.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(len("uninstall")), purpose) for name, purpose in commands.items()])
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        cmd_name = _OTHER_NAMES.get(cmd_name, cmd_name)
         modules = (import_module(f"{__name__}.{module}") for module, names in _MODULES.items() if cmd_name in names)
         return next((getattr(module, cmd_name) for module in modules), None)
 

@@ -57,7 +57,13 @@ def get(key: str) -> None:
     click.echo("" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
 
 
-@config.command("set", context_settings={"ignore_unknown_options": True})
+class _ListingTheKeys(click.Command):
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Keys"):
+            formatter.write_dl([(key, option.description) for key, option in spec.OPTIONS.items()])
+
+
+@config.command("set", cls=_ListingTheKeys, context_settings={"ignore_unknown_options": True})
 @key_argument
 @click.argument("value")
 def set_value(key: str, value: str) -> None:
@@ -66,8 +72,8 @@ def set_value(key: str, value: str) -> None:
     durable.write(Path(home.options), editing.with_values(home, {key: editing.typed_value(key, value)}))
     if spec.find(key).attribute in from_environment():
         click.echo(f"warning: a variable in this environment outranks {key}.", err=True)
-    if key == "preset" and load(home).rows:
-        click.echo("warning: `rows` is set, and takes the place of the preset's rows: `config unset rows`.", err=True)
+    if key == "preset":
+        samples.say_if_rows_outrank_the_preset(load(home))
     if key in _LOOKS:
         samples.say_if_hidden(home, load(home))
 

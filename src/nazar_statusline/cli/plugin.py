@@ -7,6 +7,7 @@ from nazar_statusline.client import profile
 from nazar_statusline.install import plugin_commands, plugin_folder
 from nazar_statusline.install.launcher import compile_bytecode
 from nazar_statusline.install.plugin_commands import Command
+from nazar_statusline.install.plugin_edits import keeping_the_format
 from nazar_statusline.store.home import Home
 
 _OFFERS = {
@@ -50,7 +51,7 @@ def install(dry_run: bool, config_dir: str | None) -> None:
     if not dry_run:
         plugin_folder.write(home)
         compile_bytecode()
-    if _carry_out(plugin_commands.to_install(home, folder), folder, dry_run):
+    if _carry_out(plugin_commands.to_install(home, folder), folder, dry_run, is_removal=False):
         click.echo(f"The plugin is installed in {folder}. It works from the next start of Claude Code.")
         click.echo("In a session, /nazar shows the context and the quota. These are off until you turn them on:")
         for setting, effect in _OFFERS.items():
@@ -70,16 +71,19 @@ def uninstall(dry_run: bool, config_dir: str | None) -> None:
 
 
 def remove(config_dir: str, dry_run: bool) -> None:
-    if _carry_out(plugin_commands.to_uninstall(config_dir), config_dir, dry_run):
+    if _carry_out(plugin_commands.to_uninstall(config_dir), config_dir, dry_run, is_removal=True):
         click.echo("The plugin is removed.")
 
 
-def _carry_out(commands: list[Command], config_dir: str, dry_run: bool) -> bool:
+def _carry_out(commands: list[Command], config_dir: str, dry_run: bool, is_removal: bool) -> bool:
     """Whether they ran."""
     program = plugin_commands.client_program()
     if commands and (dry_run or program is None):
         heading = "For the plugin, this would run:" if dry_run else "`claude` is not on the PATH. For the plugin, run:"
         click.echo("\n  ".join([heading, *plugin_commands.as_typed(commands, config_dir)]))
         return False
-    plugin_commands.run(program or "claude", commands, config_dir)
+    if commands:
+        keeping_the_format(
+            Home(), config_dir, lambda: plugin_commands.run(program or "", commands, config_dir), is_removal
+        )
     return True

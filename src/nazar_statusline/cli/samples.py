@@ -13,6 +13,7 @@ from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.install import recognition
 from nazar_statusline.install.chain import Slot
 from nazar_statusline.install.settings_file import Settings
+from nazar_statusline.line.presets import DESCRIPTIONS, PRESETS
 from nazar_statusline.options.model import Options
 from nazar_statusline.sessions import sample
 from nazar_statusline.store.home import Home
@@ -49,3 +50,18 @@ def say_if_hidden(home: Home, options: Options) -> None:
     if options.show == "previous" and previous_command(home, profile.config_dir()):
         mend = "`nazar-statusline config set show above` shows both, and `own` ours alone"
         click.echo(f"note: your previous status line hides this one. {mend}.", err=True)
+
+
+def echo_other_presets(options: Options) -> None:
+    """Each as it would look, with the one command that picks it."""
+    is_hidden = options.show == "previous" and previous_command(Home(), profile.config_dir())
+    for name in (name for name in PRESETS if name != options.preset):
+        command = f"install --show above --preset {name}" if is_hidden else f"config set preset {name}"
+        click.echo(f"\n{DESCRIPTIONS[name]}: nazar-statusline {command}")
+        echo_line(Options(vars(options) | {"preset": name}))
+
+
+def say_if_rows_outrank_the_preset(options: Options) -> None:
+    if options.rows:
+        mend = "`nazar-statusline config unset rows` lets the preset show"
+        click.echo(f"warning: `rows` is set, and takes the place of the preset's rows. {mend}.", err=True)

@@ -12,12 +12,14 @@ from nazar_statusline.api import Session, read_sessions
 from nazar_statusline.api.limits import limits_of
 from nazar_statusline.api.sessions import session_of
 from nazar_statusline.cli import common
+from nazar_statusline.client import profile, session_registry
 from nazar_statusline.core import quota
 from nazar_statusline.core.quota import QuotaWindow
+from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.core.values import clean
 from nazar_statusline.sessions.accounts import account_quota
 from nazar_statusline.sessions.snapshots import Ambiguous, Snapshots
-from nazar_statusline.store import captures
+from nazar_statusline.store import captures, known_accounts
 from nazar_statusline.store.home import Home
 from nazar_statusline.ui import hints
 from nazar_statusline.ui.bars import FORMATS
@@ -59,15 +61,32 @@ def session(session_id: str | None, config_dir: str | None, as_json: bool) -> No
 @click.command()
 @common.account_option
 @common.json_option
-def sessions(config_dir: str | None, as_json: bool) -> None:
+@click.option("--next", "go_to_next", is_flag=True, help="Go to the tmux pane of the one that has waited longest.")
+def sessions(config_dir: str | None, as_json: bool, go_to_next: bool) -> None:
     """The readings of every session, the latest first."""
-    if as_json:
+    common.at_most_one(json=as_json, next=go_to_next)
+    if go_to_next:
+        _go_to_the_longest_waiting(config_dir)
+    elif as_json:
         common.print_json([one.as_dict() for one in read_sessions(config_dir=config_dir)])
     else:
         from nazar_statusline.ui.tables import live
 
         found = Snapshots(config_dir).latest()
         common.show(live.sessions_table(found) if found else hints.no_sessions(Home()))
+
+
+def _go_to_the_longest_waiting(config_dir: str | None) -> None:
+    from nazar_statusline.ui.dashboard import actions
+
+    folders = [profile.config_dir(config_dir)] if config_dir else list(known_accounts.config_dirs(Home()).values())
+    waiting = session_registry.waiting(folders)
+    if not waiting:
+        click.echo(actions.NOBODY_WAITS)
+        return
+    longest = next((one for one in waiting if one.tmux_pane), waiting[0])
+    if obstacle := actions.jump_to_pane(longest):
+        raise Refusal(f"{longest.name or longest.folder_name or 'a session'} is waiting. {obstacle}")
 
 
 @click.command()

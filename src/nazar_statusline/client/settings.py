@@ -19,18 +19,20 @@ _KINDS = {
 }
 
 
-def managed_paths() -> list[str]:
+def managed_paths(config_dir: str) -> list[str]:
+    """From the weakest to the strongest, which is the copy of what an organization has set on the server."""
     drop_ins = f"{MANAGED_FOLDER}/managed-settings.d"
     names = sorted(name for name in files.names(drop_ins) if name.endswith(".json") and not name.startswith("."))
-    return [f"{MANAGED_FOLDER}/managed-settings.json", *[f"{drop_ins}/{name}" for name in names]]
+    on_this_machine = [f"{MANAGED_FOLDER}/managed-settings.json", *[f"{drop_ins}/{name}" for name in names]]
+    return [*on_this_machine, f"{config_dir}/remote-settings.json"]
 
 
 def paths(config_dir: str, project_dir: str | None, repository_root: str | None) -> list[str]:
-    """From the weakest to the strongest."""
+    """From the weakest to the strongest. For a linked worktree, `repository_root` is its main checkout."""
     project = [f"{project_dir}/.claude/{name}" for name in ("settings.json", "settings.local.json") if project_dir]
     if repository_root and repository_root != project_dir:
         project.append(f"{repository_root}/.claude/settings.local.json")
-    return [f"{config_dir}/settings.json", *project, *managed_paths()]
+    return [f"{config_dir}/settings.json", *project, *managed_paths(config_dir)]
 
 
 def merged(config_dir: str, project_dir: str | None, repository_root: str | None) -> dict[str, object]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from nazar_statusline.core.context.policy import is_on
 from nazar_statusline.core.values import last_part
 from nazar_statusline.system import files, paths
 from nazar_statusline.system.calls import WINDOWS, getenv
@@ -17,7 +18,8 @@ def arguments() -> list[str]:
         return [bash, "-c"]
     built_in = (getenv("SYSTEMROOT") or "C:/Windows") + "/System32/WindowsPowerShell/v1.0/powershell.exe"
     powershell = paths.find_program("pwsh.exe") or built_in
-    return [powershell, "-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command"]
+    policy = [] if is_on(getenv("CLAUDE_CODE_POWERSHELL_RESPECT_EXECUTION_POLICY")) else ["-ExecutionPolicy", "Bypass"]
+    return [powershell, "-NoProfile", "-NonInteractive", *policy, "-Command"]
 
 
 def git_bash() -> str | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from nazar_statusline.core import formats, quota
 from nazar_statusline.core.context.bands import band
 from nazar_statusline.core.context.turns import COMPACTED, HELD
-from nazar_statusline.core.context.window import agrees, client_percent
+from nazar_statusline.core.context.window import SMALL_WINDOW, agrees, client_percent
 from nazar_statusline.core.quota import logins
 from nazar_statusline.core.values import at, whole
 
@@ -120,6 +120,12 @@ class Figures:
         if not self.tokens or self.is_cache_warm is not False:
             return None
         return whole(at(self.payload.raw, "prompt_cache", "recache_tokens_if_cold")) or self.tokens
+
+    def take_count(self, tokens: int) -> None:
+        """One that no payload has had. Only the plugin can have told of the real window by then."""
+        self.tokens, self.cost = tokens, self.cost or None
+        if self.window and (self.rules.window or _is_stated(self.process) or self.window <= SMALL_WINDOW):
+            self.percent = client_percent(tokens, self.window)
 
     def forget_trend(self) -> None:
         """For when the state could not be saved: the turn before this one may then be any earlier one."""

@@ -56,6 +56,7 @@ def as_payload(message: object, read_time: Callable[[object], float | None]) -> 
         "prompt_id": f"{at(message, 'pid')} {at(message, 'turns')}",
         "transcript_path": at(message, "transcriptPath"),
         "cwd": at(message, "projectDir"),
+        "is_interactive": at(message, "isInteractive"),
         "model": {"id": at(breakdown, "model"), "display_name": at(breakdown, "modelLabel")},
         "cost": {"total_cost_usd": at(usage, "cost", "usd")},
         "context_window": {

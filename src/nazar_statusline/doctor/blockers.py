@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from nazar_statusline.client import settings
 from nazar_statusline.core.context.policy import is_on
 from nazar_statusline.core.values import at
+from nazar_statusline.doctor import policies
 from nazar_statusline.doctor.installation import Fault, Status
 from nazar_statusline.install import recognition
 from nazar_statusline.system import files
@@ -16,9 +17,9 @@ _SAFE_MODE = "CLAUDE_CODE_SAFE_MODE"
 
 
 def client_faults(found: Status, config_dir: str, folder: str) -> Iterator[Fault]:
-    repository, managed = repository_of(folder), settings.managed_paths()
+    repository, managed = repository_of(folder), settings.managed_paths(config_dir)
     documents = {}
-    for path in settings.paths(config_dir, folder, repository.root if repository else None):
+    for path in settings.paths(config_dir, folder, repository.main_root() if repository else None):
         document = files.read_object(path)
         if document is None:
             if (files.read(path) or b"").strip() and not recognition.same_path(path, found.settings_path):
@@ -28,6 +29,10 @@ def client_faults(found: Status, config_dir: str, folder: str) -> Iterator[Fault
             yield Fault("skipped", problem, f'Mend "{key}", or remove it.')
         else:
             documents[path] = document
+    of_the_system = policies.of_the_system()
+    from_the_server = {path: documents.pop(path) for path in managed[-1:] if path in documents}
+    documents |= of_the_system | from_the_server
+    managed += of_the_system
 
     def deciding(*keys: str) -> tuple[str, object]:
         """Files are merged deeply, so each value comes from the strongest file that has it."""

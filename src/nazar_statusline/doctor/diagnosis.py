@@ -17,6 +17,7 @@ from nazar_statusline.history import index
 from nazar_statusline.install import recognition, trial_run
 from nazar_statusline.install.trial_run import Trial
 from nazar_statusline.sessions import sample
+from nazar_statusline.sessions.probing import GIT_FAILED
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import files, timestamps
 
@@ -49,7 +50,7 @@ def diagnose(home: Home, config_dir: str) -> Diagnosis:
     show = load(home).show
     previous = None if show in ("own", "none") else os.environ.get("CCT_WRAP") or found.previous_command
     faults += _misbehaved(result, previous, silent=show == "none")
-    faults += [Fault("segment", entry, "Mend it with `nazar-statusline config edit`.") for entry in logged]
+    faults += map(_segment_fault, dict.fromkeys(logged))
     if not captured and not found.faults:
         faults.append(Fault("capture", "the command captured nothing", "Install the package again, then `install`."))
     return Diagnosis(faults, result)
@@ -66,6 +67,14 @@ def _try_out(command: str, home: Home, config_dir: str, folder: str) -> tuple[Tr
         result = trial_run.run(command, json.dumps(payload).encode() + b"\n", variables)
         logged = [entry.partition(" ")[2] for entry in _entries(scratch_home)]
         return result, Path(scratch_home.captures, f"{payload['session_id']}.json").exists(), logged
+
+
+def _segment_fault(entry: str) -> Fault:
+    if entry.startswith(GIT_FAILED):
+        return Fault(
+            "git", entry, "Mend that, until `git status` works in this folder. The line shows `git ?` meanwhile."
+        )
+    return Fault("segment", entry, "Mend it with `nazar-statusline config edit`.")
 
 
 def _entries(home: Home) -> list[str]:

@@ -52,7 +52,7 @@ def status(home: Home, config_dir: str) -> Status:
     installed, guard_entries = recognition.names(settings.command, slot.launcher.path), guard.entries(settings.text)
     faults = list(_launcher_faults(settings, slot)) if installed else []
     if guard_entries and (cause := guard.launcher.command_fault(guard_entries[0][3]) or guard.launcher.fault()):
-        faults.append(Fault("guard", f"the guard cannot run: {cause}", "Run `nazar-statusline hooks install`."))
+        faults.append(Fault("guard", f"the guard cannot run: {cause}", "Run `nazar-statusline guard install`."))
     if has_plugin and (cause := plugin_launcher(home).fault()):
         faults.append(Fault("plugin", f"the plugin cannot report: {cause}", "Run `nazar-statusline plugin install`."))
     in_use = {slot.launcher: installed, guard.launcher: bool(guard_entries), plugin_launcher(home): has_plugin}

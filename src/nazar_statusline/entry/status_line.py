@@ -85,7 +85,7 @@ class _Render:
             with Logged(self.home, "capture"):
                 captures.write(self.home.captures, payload.session_id, self.data, inputs.now)
         self.recorder = recorder = Recorder(self.home, self.options, inputs)
-        root = recorder.repository.root if recorder.repository else None
+        root = recorder.repository.main_root() if recorder.repository else None
         client_settings = settings.merged(recorder.config_dir, payload.project_dir, root)
         self.padding = settings.padding(client_settings)
         inputs.pid, inputs.policy = text(getenv("CLAUDE_PID")), policy_of(client_settings, getenv, payload.model_id)

@@ -23,7 +23,7 @@ _ROWS_A_LEAP = 20
 
 def rescue(path: str) -> None:
     """The damaged file is kept beside the new one. A kill at any point leaves one or the other in place."""
-    with FileLock(f"{path}.lock"), tempfile.TemporaryDirectory(dir=Path(path).parent) as folder:
+    with FileLock(f"{path}.lock"), tempfile.TemporaryDirectory(prefix="rescue-", dir=Path(path).parent) as folder:
         if _is_sound(path):  # another command has just done this
             return
         source, target = f"{folder}/source", f"{folder}/target"

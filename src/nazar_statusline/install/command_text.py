@@ -1,9 +1,10 @@
 """The command that stands in the settings on POSIX. It is the same text on every machine, and carries its way back:
 
-    [ -f ~/.nazar/bin/nazar-statusline ] && command . ~/.nazar/bin/nazar-statusline; exec /bin/sh -c 'PREVIOUS'
+    [ -f LAUNCHER ] && { [ -z $ZSH_VERSION ] || emulate sh; command . LAUNCHER; }; exec /bin/sh -c 'PREVIOUS'
 
-Sourcing the launcher spares a shell, and `command` keeps a damaged one from ending this one. The launcher ends in
-`exec`, so the rest runs only where the launcher is missing.
+Sourcing the launcher spares a shell, and `command` keeps a damaged one from ending this one. In zsh, which
+wrappers and people use, `command` does that only as sh. The launcher ends in `exec`, so the rest runs only where the
+launcher is missing.
 """
 
 import re
@@ -14,7 +15,12 @@ from pathlib import Path
 from nazar_statusline.system import paths
 
 _HINT = "echo nazar-statusline is not installed on this machine"
-_SOURCING = re.compile(r"\s*\[ -f (?P<path>.+?) \] && (?:command )?\. (?P=path)\s*;\s*(?P<rest>.*)", re.DOTALL)
+_AS_SH = "{ [ -z $ZSH_VERSION ] || emulate sh; "
+_SOURCING = re.compile(
+    rf"\s*\[ -f (?P<path>.+?) \] && (?P<as_sh>{re.escape(_AS_SH)})?(?:command )?\. (?P=path)"
+    r"(?(as_sh); \})\s*;\s*(?P<rest>.*)",
+    re.DOTALL,
+)
 _QUOTED_WORD = r"""(?:'[^']*'|"(?:[^"\\$`]|\\["\\])*"|\\[^\n]|[\w@%+=:,./-])+"""
 _RUNNING = re.compile(rf"exec (?:/bin/)?sh -c ({_QUOTED_WORD})\s*")
 
@@ -55,6 +61,12 @@ def parse(command: str) -> Sourcing | None:
     return Sourcing(Path(paths.absolute(path)), found["rest"]) if path.startswith(("/", "~/")) else None
 
 
+def fails_in_zsh(command: str) -> bool:
+    """As version 0.2.2 wrote it."""
+    found = _SOURCING.fullmatch(command)
+    return bool(found and not found["as_sh"] and "&& command . " in command and parse(command))
+
+
 def _is_continued(rest: str) -> bool:
     running = _RUNNING.match(rest)
     return bool(running and rest[running.end() :].startswith(("|", ";", "&")))
@@ -63,4 +75,4 @@ def _is_continued(rest: str) -> bool:
 def _sourcing(launcher: Path) -> str:
     from_home = paths.under_home(str(launcher))
     word = "~/" + shlex.quote(from_home.removeprefix("~/")) if from_home else shlex.quote(str(launcher))
-    return f"[ -f {word} ] && command . {word}"
+    return f"[ -f {word} ] && {_AS_SH}command . {word}; }}"

@@ -53,7 +53,7 @@ class Guard:
     def upgraded(self, text: str) -> str:
         """With today's command in place of one that cannot run, or that fails where we are not installed."""
         for event, group, index, written in self.entries(text):
-            if self.launcher.command_fault(written) or self.launcher.is_format_1_command(written):
+            if self.launcher.command_fault(written) or self.launcher.is_outdated_command(written):
                 place = ("hooks", event, group, "hooks", index, "command")
                 text = splice.put(text, *place, value=self.launcher.hook_command())
         return text

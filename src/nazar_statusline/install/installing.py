@@ -150,6 +150,6 @@ def _update(plan: Plan, slot: Slot) -> tuple[Record, str]:
         plan.notes.append(f"The launchers move to the copy in {launcher.Pins.running().package}.")
     if is_wrapped:
         plan.notes.append("Another tool's command calls ours, and is left as it is.")
-    if command_fault or slot.launcher.is_format_1_command(settings.command):
+    if command_fault or slot.launcher.is_outdated_command(settings.command):
         return _finished(record, slot)
     return record, settings.command

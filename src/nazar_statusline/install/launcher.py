@@ -68,7 +68,7 @@ class Pins:
     @classmethod
     def running(cls) -> Self:
         # On Windows a virtual environment's python.exe only starts the real one as a second process.
-        python = getattr(sys, "_base_executable", sys.executable) if WINDOWS else sys.executable
+        python = getattr(sys, "_base_executable", sys.executable) if WINDOWS else _lasting(sys.executable)
         return cls(python, str(Path(nazar_statusline.__file__).parent))
 
     @property
@@ -104,8 +104,10 @@ class Launcher:
     def _windows_command(self) -> str:
         return quoting.join(self.arguments(), quoting.client_shell())
 
-    def is_format_1_command(self, command: str) -> bool:
-        """`exec PATH`, which fails where the path is another."""
+    def is_outdated_command(self, command: str) -> bool:
+        """Of an earlier release. The first wrote `exec PATH`, which fails where the path is another."""
+        if command_text.fails_in_zsh(command):
+            return True
         words = quoting.split(command, quoting.client_shell())
         return not WINDOWS and len(words) == 2 and words[0] == "exec" and recognition.names(command, self.path)
 
@@ -117,11 +119,14 @@ class Launcher:
         except (ValueError, LookupError, TypeError):
             return None
 
+    def is_retired(self) -> bool:
+        return _RETIRED.encode() in (files.read(str(self.path)) or b"")
+
     def fault(self) -> str | None:
         pins = self.pins()
         if pins is None:
             return f"the launcher {self.path} is {'damaged' if self.path.exists() else 'gone'}"
-        if _RETIRED.encode() in (files.read(str(self.path)) or b""):
+        if self.is_retired():
             return f"the launcher {self.path} was uninstalled, and only runs the previous command"
         if MODE and not os.access(self.path, os.X_OK):
             return f"the launcher {self.path} is not executable"
@@ -146,7 +151,8 @@ class Launcher:
 def for_status_line(home: Home, path: Path, record_path: Path, commands: list[str | None]) -> bytes:
     """`commands` are the previous ones, as `render.previous.commands_of` gives them."""
     spare_previous = filter(None, map(_encodable, commands[:1]))
-    return _script(_start(home, path, "render", record_path.as_posix(), *spare_previous) + _fallback(commands, _HINT))
+    start = _start(home, path, "render", record_path.as_posix(), *spare_previous)
+    return _script(start + _fallback(commands, _HINT, _how_to_repair(home)))
 
 
 def retired(commands: list[str | None]) -> bytes:
@@ -181,7 +187,7 @@ def _start(home: Home, path: Path, job: str, *further: str) -> str:
     )
 
 
-def _fallback(commands: list[str | None], hint: str) -> str:
+def _fallback(commands: list[str | None], hint: str, repair: tuple[str, str] | None = None) -> str:
     by_depth = {depth: _encodable(command) for depth, command in enumerate(commands) if command}
     if WINDOWS:
         named = {str(depth): command for depth, command in by_depth.items()}
@@ -190,12 +196,33 @@ def _fallback(commands: list[str | None], hint: str) -> str:
     for depth, command in by_depth.items():
         run = f"{LOOP_MARKER}={depth + 1} exec /bin/sh -c {shlex.quote(command)}"
         lines.append(f'[ "${{{LOOP_MARKER}:-0}}" != {depth} ] || {run}')
+    if repair:
+        needed, advice = (
+            shlex.quote(repair[0]),
+            shlex.quote(f"nazar-statusline cannot start. To repair it: {repair[1]}"),
+        )
+        lines.append(f"[ ! -f {needed} ] || {{ printf '%s\\n' {advice}; exit 0; }}")
     return "\n".join([*lines, f"echo {shlex.quote(hint)}", "exit 0\n"])
 
 
 def _encodable(command: str | None) -> str:
     """JSON can hold half of a character, and a file cannot."""
     return (command or "").encode("utf-8", "replace").decode()
+
+
+def _lasting(python: str) -> str:
+    """Homebrew keeps each version in a folder that an upgrade deletes, and a link under `opt` to the current one."""
+    linked = re.sub(r"/Cellar/([^/]+)/[^/]+/", r"/opt/\1/", real := os.path.realpath(python))
+    return linked if linked != real and os.path.realpath(linked) == real else python
+
+
+def _how_to_repair(home: Home) -> tuple[str, str]:
+    """A file, and the command that works for as long as it is there, even with the pinned Python gone."""
+    installer, pins = Path(home.source, "install.py"), Pins.running()
+    if Path(pins.package).is_relative_to(home.environment) and installer.is_file():
+        return str(installer), f"python3 {shlex.quote(str(installer))}"
+    libraries = shlex.quote(str(Path(pins.package).parent))
+    return str(pins.boot), f"PYTHONPATH={libraries} python3 -m nazar_statusline install (with Python 3.11 or later)"
 
 
 def _short_lived_place(path: Path) -> str | None:

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import tempfile
 import time
 import uuid
@@ -31,32 +32,34 @@ def run(command: str, payload: bytes, variables: dict[str, str]) -> Trial:
     tag = uuid.uuid4().hex
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         started = time.perf_counter()
-        try:
-            exit_code = subprocess.run(
-                [*shells.arguments(), command],
-                input=payload,
-                stdout=output,
-                stderr=errors,
-                env={**os.environ, **variables, _TAG: tag},
-                timeout=TIMEOUT_SECONDS,
-                start_new_session=True,
-            ).returncode
-        except subprocess.TimeoutExpired:
-            exit_code = None
+        shell = subprocess.Popen(
+            [*shells.arguments(), command],
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=errors,
+            env={**os.environ, **variables, _TAG: tag},
+            start_new_session=True,
+        )
+        with suppress(subprocess.TimeoutExpired):
+            shell.communicate(payload, TIMEOUT_SECONDS)
+        exit_code = shell.poll()
+        shell.kill()
+        shell.wait()
         seconds = time.perf_counter() - started
-        left_behind = _end_descendants(tag)
+        left_behind = _end_descendants(tag, shell.pid)
         output.seek(0)
         errors.seek(0)
         texts = [file.read(4096).decode(errors="replace").strip() for file in (output, errors)]
     return Trial(exit_code, texts[0], texts[1], seconds, left_behind)
 
 
-def _end_descendants(tag: str) -> list[str]:
-    """They are known by a variable, since one that has detached itself is no child any more."""
+def _end_descendants(tag: str, session: int) -> list[str]:
+    """They are known by their session, or by a variable if they have left it. macOS hides those of its own programs."""
     tagged = []
     for process in psutil.process_iter():
-        with suppress(psutil.Error):
-            if process.pid != os.getpid() and process.environ().get(_TAG) == tag:
+        with suppress(psutil.Error, OSError):
+            is_in_session = sys.platform != "win32" and os.getsid(process.pid) == session
+            if process.pid != os.getpid() and (is_in_session or process.environ().get(_TAG) == tag):
                 tagged.append(process)
     names = []
     for process in psutil.wait_procs(tagged, _GRACE_SECONDS)[1]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from nazar_statusline.core import formats
-from nazar_statusline.core.context.window import client_percent
+from nazar_statusline.core.context.window import SMALL_WINDOW, client_percent
 from nazar_statusline.core.values import at, number, text, whole
 from nazar_statusline.line.cell import Cell
 from nazar_statusline.line.fit import fit
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 _SHORT_TITLE = 24
 _CLIENTS_CELLS = len("  59m 59s · ↓ 340.1k tokens ")
-_SMALL_WINDOW = 200_000  # the client narrows only larger ones by itself
 
 
 def agent_row(agent: object, stated: StatedWindow | None, options: Options) -> str:
@@ -56,5 +55,5 @@ def _window(agent: object, stated: StatedWindow | None) -> int | None:
     size = whole(at(agent, "contextWindowSize"))
     if stated and stated.window and stated.is_for(text(at(agent, "model"))):
         return min(stated.window, size or stated.window)
-    is_surely_whole = size and size <= min(_SMALL_WINDOW, (stated and stated.window) or _SMALL_WINDOW)
+    is_surely_whole = size and size <= min(SMALL_WINDOW, (stated and stated.window) or SMALL_WINDOW)
     return size if is_surely_whole else None

@@ -35,3 +35,9 @@ PRESETS: dict[str, tuple[list[list[Written]], str]] = {
         " | ",
     ),
 }
+DESCRIPTIONS = {
+    "context": "The context and the quota",
+    "minimal": "Only the quota",
+    "full": "Everything, without running git",
+    "dev": "With git",
+}

@@ -112,17 +112,17 @@ def _probes(layout: Layout, payload: Payload, repository: Repository | None, dat
             lines = [at(payload.raw, "cost", f"total_lines_{way}") for way in ("added", "removed")]
             hint = digest(f"{string(payload.session_id)} {lines}") if any(lines) else None
             key = f"{need} {repository.root}"
-            asked[need] = Probe(key, entry, _git(need, repository.root), repository.version(), hint)
+            asked[need] = Probe(key, entry, _git(need, repository), repository.version(), hint)
     return asked
 
 
-def _git(need: str, root: str) -> Ask:
-    def ask(seconds: float) -> Asked:
-        from nazar_statusline.workspace import probes
+def _git(need: str, repository: Repository) -> Ask:
+    def ask(seconds: float) -> Asked | str:
+        from nazar_statusline.workspace import git, probes
 
         if need == "status":
-            return probes.git_job(probes.STATUS, root, seconds), probes.read_status
-        return probes.git_job(probes.CHANGES, root, seconds), probes.read_changes
+            return git.why_it_cannot_run() or (git.GitJob(repository, git.status, seconds), probes.read_status)
+        return git.why_it_cannot_run() or (git.GitJob(repository, git.changes, seconds), probes.read_changes)
 
     return ask
 

@@ -20,9 +20,10 @@ if TYPE_CHECKING:
     from nazar_statusline.workspace.probes import Reader
 
     Asked = tuple[Job, Reader]
-    Ask = Callable[[float], Asked]  # given the seconds that it may take
+    Ask = Callable[[float], Asked | str]  # given the seconds that it may take; a text says why it cannot be run
 
 USUAL_EVERY, USUAL_TIMEOUT = 5, 0.75
+GIT_FAILED = "git failed"
 _LONGEST_PAUSE = 300
 _HINTS_REMEMBERED = 32
 
@@ -34,13 +35,14 @@ class _Cached(Stored):
         "version": maybe_string,
         "hints": strings,
         "timeouts": is_whole,
+        "failures": is_whole,
     }
 
     value: dict[str, object] | None = None
     asked_at: float = 0
     version: str | None = None
     hints: list[str] = []
-    timeouts = 0  # in a row
+    timeouts = failures = 0  # in a row; only git's failures count
 
 
 class Probe:
@@ -61,8 +63,9 @@ class Probe:
     def is_due(self, now: float) -> bool:
         cached = self.cached
         age = now - cached.asked_at
-        if cached.timeouts:  # each one doubles the pause
-            return not 0 <= age < min(_LONGEST_PAUSE, max(self.every, USUAL_EVERY) * 2 ** min(cached.timeouts, 8))
+        setbacks = cached.timeouts or (cached.failures if cached.version == self.version else 0)
+        if setbacks:  # each one doubles the pause
+            return not 0 <= age < min(_LONGEST_PAUSE, max(self.every, USUAL_EVERY) * 2 ** min(setbacks, 8))
         has_news = cached.version != self.version or (self.hint is not None and self.hint not in cached.hints)
         return has_news or not 0 <= age < self.every
 
@@ -82,9 +85,10 @@ def settle(home: Home, probes: list[Probe], may_ask: bool) -> None:
         from nazar_statusline.system.children import run_all
 
         asked = [probe.ask(probe.timeout) for probe in due]
-        run_all([job for job, _ in asked])
-        for probe, (job, read) in zip(due, asked, strict=True):
-            _keep(home, probe, job, read)
+        if jobs := [one[0] for one in asked if not isinstance(one, str)]:
+            run_all(jobs)
+        for probe, one in zip(due, asked, strict=True):
+            _keep(home, probe, one)
 
 
 def _due(home: Home, probes: list[Probe]) -> list[Probe]:
@@ -94,17 +98,32 @@ def _due(home: Home, probes: list[Probe]) -> list[Probe]:
     return [probe for probe in probes if probe.is_due(time.time())]
 
 
-def _keep(home: Home, probe: Probe, job: Job, read: Reader) -> None:
+def _keep(home: Home, probe: Probe, asked: Asked | str) -> None:
+    from nazar_statusline.workspace.probes import read_failure
+
     cached = probe.cached
-    if job.exit_code is None:
+    if isinstance(asked, str):
+        _note_gits_failure(home, cached, asked)
+    elif asked[0].exit_code is None:
         cached.timeouts += 1
         log(home, f"segment {probe.name}", f"it had not finished after {probe.timeout:g} s; see `timeout`")
     else:
+        job, read = asked
         cached.value, cached.timeouts = read(job.output) if job.exit_code == 0 else None, 0
-    if job.exit_code and probe.name.startswith("command"):  # git fails for plain reasons, such as no commit yet
-        log(home, f"segment {probe.name}", f"it failed with exit code {job.exit_code}")
+        if job.exit_code == 0:
+            cached.failures = 0
+        elif probe.name.startswith("command"):
+            log(home, f"segment {probe.name}", f"it failed with exit code {job.exit_code}")
+        else:
+            _note_gits_failure(home, cached, read_failure(job.output) or f"exit code {job.exit_code}")
     cached.asked_at, cached.version = time.time(), probe.version
     if probe.hint and probe.hint not in cached.hints:
         cached.hints = [*cached.hints, probe.hint][-_HINTS_REMEMBERED:]
     with Logged(home, "cache"):  # on a full disk the answer is still shown
         probe.cache.save(cached.dump())
+
+
+def _note_gits_failure(home: Home, cached: _Cached, reason: str) -> None:
+    cached.value, cached.failures = None, cached.failures + 1
+    if cached.failures == 1:
+        log(home, GIT_FAILED, reason)

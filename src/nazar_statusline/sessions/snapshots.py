@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from nazar_statusline.client import profile
-from nazar_statusline.client.session_registry import Activity, Registry
+from nazar_statusline.client.session_registry import WAITING, WORKING, Activity, Registry
 from nazar_statusline.config.load import load
 from nazar_statusline.core.figures import Figures, is_recent
 from nazar_statusline.core.session import SessionState
@@ -19,6 +19,7 @@ from nazar_statusline.store import captures, known_accounts, pauses
 from nazar_statusline.store.captures import Capture
 from nazar_statusline.store.home import Home
 from nazar_statusline.store.state import QuotaJournal
+from nazar_statusline.transcript import tail
 
 _CANDIDATES_LISTED = 10
 
@@ -44,6 +45,7 @@ class Snapshot:
     account_name: str | None = None
     config_dir: str | None = None
     paused_until: float | None = None  # by the plugin, for the quota
+    is_headless: bool = False
 
     @property
     def name(self) -> str | None:
@@ -116,6 +118,12 @@ class Snapshots:
         keys = (key for key, folder in self.config_dirs.items() if belongs(figures.payload, state.account, folder))
         account = next(keys, "")
         config_dir = self.config_dirs.get(account)
+        activity = self.activity(capture.session_id, state, config_dir)
+        # The client draws no line while it asks for a permission, so a first turn that waits has had no count.
+        path = figures.payload.transcript_path
+        is_uncounted = figures.turns.tokens is None and activity.status in (WAITING, WORKING)
+        if tokens := tail.last_context(path) if path and is_uncounted else None:
+            figures.take_count(tokens)
         return Snapshot(
             capture.session_id,
             figures,
@@ -123,8 +131,9 @@ class Snapshots:
             capture.age(self.now),
             self.options,
             is_followed,
-            self.activity(capture.session_id, state, config_dir),
+            activity,
             self.account_names.get(account),
             config_dir,
             pauses.paused_until(self.home, capture.session_id, self.now),
+            capture.is_from_plugin and not capture.payload.get("is_interactive"),
         )

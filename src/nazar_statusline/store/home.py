@@ -32,6 +32,8 @@ class Home:
         self.results = f"{root}/cache/results"
         self.index = f"{root}/index/history.sqlite"
         self.indexed_today = f"{root}/cache/today.json"
+        self.environment = f"{root}/venv"  # this and the next are made by install.py
+        self.source = f"{root}/source"
         self.plugin = f"{root}/plugin"
         self.history = f"{root}/history"
         self.error_log = f"{root}/logs/errors.log"

@@ -41,6 +41,12 @@ def has_changed_context(path: str, start: int, tokens: int | None) -> bool:
     return (files.regular_size(path) or 0) - start > _TAIL_BYTES
 
 
+def last_context(path: str) -> int | None:
+    """None after a compaction."""
+    changes = (_what_it_did(line) for _, line in _last_lines(path))
+    return next((size for size, is_compaction in changes if size or is_compaction), None)
+
+
 def last_used_cache(path: str) -> Cache | None:
     """When the cache of the last response runs out, and whose it is. None after a compaction."""
     latest = None

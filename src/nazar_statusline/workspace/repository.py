@@ -7,8 +7,10 @@ from nazar_statusline.system import files, paths
 
 _LARGEST_FILE = 4096
 _CLIENT_WORKTREES = "/.claude/worktrees/"
+_REFTABLE_HEAD = "ref: refs/heads/.invalid"  # a stand-in, since that layout keeps references in tables
 _OPERATIONS = {
     "rebase-merge": "rebase",
+    "rebase-apply/applying": "am",
     "rebase-apply": "rebase",
     "MERGE_HEAD": "merge",
     "CHERRY_PICK_HEAD": "cherry-pick",
@@ -30,9 +32,11 @@ class Repository:
     def branch(self) -> str | None:
         """The branch, or the short commit of a detached head. A layout that cannot be read gives None."""
         head = _read(f"{self.git_dir}/HEAD")
-        if head.startswith("ref: refs/heads/"):
-            name = head.removeprefix("ref: refs/heads/")
-            return None if name == ".invalid" else text(name)  # the reftable layout keeps this stand-in
+        if head.startswith("ref: refs/heads/") and head != _REFTABLE_HEAD:
+            return text(head.removeprefix("ref: refs/heads/"))
+        for rebase in ("rebase-merge", "rebase-apply"):  # it detaches the head, and notes where from
+            if (rebased := _read(f"{self.git_dir}/{rebase}/head-name")).startswith("refs/heads/"):
+                return text(rebased.removeprefix("refs/heads/"))
         return head[:7] if len(head) in (40, 64) and not head.strip("0123456789abcdef") else None
 
     def operation(self) -> str | None:
@@ -40,6 +44,11 @@ class Repository:
         return next(
             (name for file, name in _OPERATIONS.items() if files.size(f"{self.git_dir}/{file}") is not None), None
         )
+
+    def operations_to_ask_about(self) -> dict[str, str]:
+        """Those that may be under way, but whose references only git can read. Each leaves a message to commit."""
+        may_be_hidden = _read(f"{self.git_dir}/HEAD") == _REFTABLE_HEAD and files.size(f"{self.git_dir}/MERGE_MSG")
+        return {"cherry-pick": "CHERRY_PICK_HEAD", "revert": "REVERT_HEAD"} if may_be_hidden else {}
 
     def version(self) -> str:
         """Changes with a commit, a checkout, a fetch or `git add`. An edit changes none of these files."""
@@ -49,7 +58,9 @@ class Repository:
     def main_root(self) -> str:
         """For a linked worktree, the root of the repository that it was added to."""
         shared, is_linked, _ = self.git_dir.rpartition("/worktrees/")
-        return shared.removesuffix("/.git") if is_linked and self.git_dir != f"{self.root}/.git" else self.root
+        if not is_linked or self.git_dir == f"{self.root}/.git":
+            return self.root
+        return paths.parent(shared) if last_part(shared).startswith(".") else shared  # as `.git` and `.bare` do
 
 
 class Project:

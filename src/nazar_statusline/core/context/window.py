@@ -5,6 +5,7 @@ from __future__ import annotations
 from nazar_statusline.core.stored import Stored, is_flag, is_number, maybe_string, maybe_whole
 from nazar_statusline.core.values import MOST_TOKENS
 
+SMALL_WINDOW = 200_000  # the client narrows only larger ones by itself
 _ROUND_STEPS = (1_000_000, 100_000, 50_000, 10_000, 5000, 1000, 100, 10, 1)
 _SETTLED_SPREAD = 1.5  # one sample at 3% is this narrow
 _FLOAT_NOISE = 1e-9

@@ -15,6 +15,14 @@ _EDGE_SECONDS = 90  # a response this near to a reading is one that it came with
 _ROUNDING_POINTS = 1
 
 
+class Use(NamedTuple):
+    """Without a transcript, a session's first cost may have built up at any time before we saw it."""
+
+    time: float
+    weight: float
+    is_timed: bool = True
+
+
 class _Stretch(NamedTuple):
     """From one reading to the next."""
 
@@ -22,14 +30,13 @@ class _Stretch(NamedTuple):
     weight: float
     is_silent: bool
     has_a_pause: bool
+    is_timed: bool
 
 
-def points_elsewhere(
-    start: float, readings: list[tuple[float, float]], uses: list[tuple[float, float]]
-) -> float | None:
-    """`readings` are times and percentages, and `uses` times and weights, both in order. None if they cannot tell."""
+def points_elsewhere(start: float, readings: list[tuple[float, float]], uses: list[Use]) -> float | None:
+    """`readings` are times and percentages, in order, as `uses` are. None if they cannot tell."""
     stretches = _stretches(start, readings, uses)
-    rate = _points_a_weight(stretches)
+    rate = _points_a_weight([stretch for stretch in stretches if stretch.is_timed])
     if len(readings) < 2:
         return None
 
@@ -46,14 +53,15 @@ def points_elsewhere(
     return None if is_in_doubt and not found else round(found, 1)
 
 
-def _stretches(start: float, readings: list[tuple[float, float]], uses: list[tuple[float, float]]) -> list[_Stretch]:
-    times, found, highest = [moment for moment, _ in uses], [], 0.0
+def _stretches(start: float, readings: list[tuple[float, float]], uses: list[Use]) -> list[_Stretch]:
+    times, found, highest = [use.time for use in uses], [], 0.0
     for (begin, _), (end, percent) in pairwise([(start, 0.0), *readings]):
         within = uses[bisect_right(times, begin) : bisect_right(times, end)]
-        moments = [begin, *(moment for moment, _ in within), end]
+        moments = [begin, *(use.time for use in within), end]
         has_a_pause = any(later - earlier >= _SILENCE_SECONDS for earlier, later in pairwise(moments))
         is_silent = has_a_pause and not any(begin + _EDGE_SECONDS < one < end - _EDGE_SECONDS for one in moments)
-        found.append(_Stretch(max(0, percent - highest), sum(weight for _, weight in within), is_silent, has_a_pause))
+        weight, is_timed = sum(use.weight for use in within), all(use.is_timed for use in within)
+        found.append(_Stretch(max(0, percent - highest), weight, is_silent, has_a_pause, is_timed))
         highest = max(highest, percent)
     return found
 

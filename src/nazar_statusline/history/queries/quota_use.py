@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from nazar_statusline.core import quota
 from nazar_statusline.core.formats import MINUTE
-from nazar_statusline.core.quota.elsewhere import points_elsewhere
+from nazar_statusline.core.quota.elsewhere import Use, points_elsewhere
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.queries.counted_tokens import ACTIVE
 from nazar_statusline.history.queries.prices import Prices
@@ -87,7 +87,7 @@ class _Ledger:
         self.prices = Prices(database, scope.since, scope.until)
         self.by_session: dict[str, float] = defaultdict(float)
         self.by_cause: dict[str, float] = defaultdict(float)
-        self.uses: list[tuple[float, float]] = []
+        self.uses: list[Use] = []
         self._add_responses()
         self._add_sessions_without_a_transcript()
         self.total = sum(self.by_session.values()) or 1
@@ -104,7 +104,7 @@ class _Ledger:
                 continue
             price = self.prices.of(model)
             self.by_session[session] += price * weight
-            self.uses.append((moment, price * weight))
+            self.uses.append(Use(moment, price * weight))
             if is_subagents:
                 self.by_cause["subagents"] += price * weight
             elif parts[0] is None:  # a call of the advisor, or a response that only version 1 of the index saw
@@ -121,8 +121,8 @@ class _Ledger:
         for session, moment, dollars in self.database.execute(query, self.scope.times):
             if session in self.facts and session not in counted:
                 amount = dollars if self.prices.are_known or not counted else 0
+                self.uses.append(Use(moment, amount, is_timed=session in self.by_session))
                 self.by_session[session] += amount
-                self.uses.append((moment, amount))
 
     def rebuilds(self) -> list[Rebuild]:
         query = f"SELECT time, session, lost, cause, pause, model, on_rebuild FROM responses WHERE {_WITHIN} AND lost"

@@ -50,7 +50,10 @@ def window_at(
 ) -> PastWindow | None:
     """The one that held that moment, or with none the one heard of last. `live` are readings that no log may have."""
     length = quota.length(name) or 0
-    readings = [(one.observed_at, one.percent, one.resets_at) for one in live if one.name == name and one.resets_at]
+    # Rounded as in the log, or a reading could seem to come before the spending that it came with.
+    readings = [
+        (round(one.observed_at, 3), one.percent, one.resets_at) for one in live if one.name == name and one.resets_at
+    ]
     query = "SELECT time, percent, resets_at FROM quota_readings WHERE account = ? AND name = ? AND resets_at > time"
     if moment is None:
         candidates = readings + database.execute(f"{query} ORDER BY time DESC LIMIT 1", [account, name]).fetchall()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from nazar_statusline.core.values import at, whole
+from nazar_statusline.core.values import at, text, whole
 from nazar_statusline.line.cell import Cell, Scene
 from nazar_statusline.line.registry import segment
 
@@ -13,20 +13,25 @@ if TYPE_CHECKING:
 
 
 @segment(
-    "git", "Uncommitted work, commits ahead and behind, conflicts, a rebase or merge", "* ↑1 ↓2", 48, needs="status"
+    "git",
+    "After `branch`: uncommitted work, commits ahead and behind, conflicts, a rebase or merge",
+    "* ↑1 ↓2",
+    48,
+    needs="status",
 )
 def git(scene: Scene, entry: Entry) -> Cells:
     answer, operation = scene.facts.answers.get("status"), scene.facts.operation
     if answer is None:
         return
     status = answer.value
+    operation = operation or text(at(status, "operation"))
     conflicts = whole(at(status, "conflicts"))
     marks = ["git ?" if status is None else "*" if status.get("is_dirty") else ""]
     marks += [f"{scene.glyphs[way]}{count}" for way in ("ahead", "behind") if (count := whole(at(status, way)))]
     marks += [operation or "", f"{conflicts} conflict{'' if conflicts == 1 else 's'}" if conflicts else ""]
     role = "critical" if conflicts else "warning" if operation else "highlight"
-    if text := " ".join(filter(None, marks)):
-        yield Cell(text, role="dim" if answer.is_stale or status is None else role)
+    if shown := " ".join(filter(None, marks)):
+        yield Cell(shown, role="dim" if answer.is_stale or status is None else role)
 
 
 @segment("changes", "Uncommitted lines in tracked files", "+12 -3", 35, words=("added", "removed"), needs="changes")

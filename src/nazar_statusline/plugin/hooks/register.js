@@ -107,6 +107,7 @@ async function report($, message) {
 const exemptUntil = new Map();
 /** @type {Set<() => void>} */
 const holds = new Set();
+let isTypedAndUnsent = false;
 
 /** @param {number | null | undefined} seconds */
 function isAhead(seconds) {
@@ -127,16 +128,29 @@ async function checkPrompt($, event) {
   const answer = orders.asksOnPrompts ? await ask($, { ...(await facts($)), kind: "prompt", prompt }, PATIENCE_MS) : {};
   if (answer.drop) return answer.drop;
   const isTyped = origin === "composer" || origin === "bridge";
-  if (isTyped || !event.turnId) exemptUntil.set(undefined, (isTyped && orders.reachedUntil) || 0);
+  isTypedAndUnsent = isTyped;
+  if (isTyped || !event.turnId) exemptUntil.set(undefined, isTyped ? await reachedUntil($) : 0);
   for (const wake of holds) wake();
 }
 
-/** It starts no process. @param {Engine} $ @param {string | undefined} agentId */
-async function mayHaveToWait($, agentId) {
-  if (!orders.pauseAt || isAhead(exemptUntil.get(agentId))) return false;
-  const window = (await $.session.usage()).rateLimits.find((limit) => limit.kind === "five_hour");
-  const isReached = window && window.percentUsed >= orders.pauseAt && Date.now() < Date.parse(window.resetsAt ?? "");
-  return Boolean(isReached) || isAhead(orders.reachedUntil);
+/** The reset of a window that is at the figure, else 0. It starts no process. @param {Engine} $ */
+async function reachedUntil($) {
+  if (!orders.pauseAt) return 0;
+  const own = (await $.session.usage()).rateLimits.find((limit) => limit.kind === "five_hour");
+  const ownReset = own && own.percentUsed >= orders.pauseAt ? Date.parse(own.resetsAt ?? "") / 1000 : 0;
+  return [ownReset, orders.reachedUntil].find(isAhead) ?? 0;
+}
+
+/** @param {Engine} $ @param {import("claude-code").TurnStepInput} step */
+async function mayHaveToWait($, { agentId, index }) {
+  const until = await reachedUntil($);
+  if (!agentId && isTypedAndUnsent) {
+    // A figure that is learnt before a prompt's first request was already reached when the prompt was typed.
+    if (index === 0) exemptUntil.set(undefined, until);
+    isTypedAndUnsent = false;
+  }
+  if (!exemptUntil.has(agentId)) exemptUntil.set(agentId, exemptUntil.get(undefined) ?? 0);
+  return until > 0 && !isAhead(exemptUntil.get(agentId));
 }
 
 /** A timer would spend the hook's budget, and waiting on a process does not.
@@ -247,10 +261,8 @@ export function register(on) {
   });
 
   on("turn.step", async function* ($, event, next) {
-    const { agentId } = event;
     try {
-      if (!exemptUntil.has(agentId)) exemptUntil.set(agentId, exemptUntil.get(undefined) ?? 0);
-      if (await mayHaveToWait($, agentId)) await holdRequest($, agentId, next.signal);
+      if (await mayHaveToWait($, event)) await holdRequest($, event.agentId, next.signal);
     } catch {}
     return yield* next(event);
   });

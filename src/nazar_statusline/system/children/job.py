@@ -10,6 +10,7 @@ class Job:
 
     exit_code: int | None = None
     output = b""
+    keeps_errors = False  # whether stderr is part of its output
 
     def __init__(
         self, arguments: list[str], folder: str, stdin: bytes, variables: dict[str, str | None], seconds: float
@@ -19,3 +20,7 @@ class Job:
         self.stdin = stdin
         self.variables = variables
         self.seconds = seconds
+
+    def go_on(self) -> bool:
+        """Asked each time its command has ended. A job of several commands puts the next in place, and says so."""
+        return False

@@ -84,6 +84,10 @@ class _Child:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.deadline = time.monotonic() + job.seconds
+        self._start()
+
+    def _start(self) -> None:
+        job = self.job
         self.has_ended_output = self.is_killed = False
         environment = pipes.environment_before_python()
         for name, value in job.variables.items():
@@ -93,11 +97,12 @@ class _Child:
         os.chdir(job.folder)
         stdin = pipes.holding(job.stdin)
         self.output, stdout = os.pipe()
+        streams = (stdin, stdout, stdout) if job.keeps_errors else (stdin, stdout)
         self.pid = os.posix_spawn(
             job.arguments[0],
             job.arguments,
             environment,
-            file_actions=[(os.POSIX_SPAWN_DUP2, stdin, 0), (os.POSIX_SPAWN_DUP2, stdout, 1)],
+            file_actions=[(os.POSIX_SPAWN_DUP2, source, target) for target, source in enumerate(streams)],
             setpgroup=0,
             setsigdef=(*_IGNORED, signal.SIGPIPE, signal.SIGXFSZ),
         )
@@ -114,6 +119,9 @@ class _Child:
         elif time.monotonic() < self.deadline:
             return True
         self.kill_group()
+        if ended and self.job.go_on():
+            self._start()
+            return True
         return False
 
     def _read(self) -> None:

@@ -63,6 +63,12 @@ def run(jobs: list[Job]) -> None:
 
 def _run_one(job: Job) -> None:
     deadline = time.monotonic() + job.seconds
+    _run_command(job, deadline)
+    while job.exit_code is not None and job.go_on():
+        _run_command(job, deadline)
+
+
+def _run_command(job: Job, deadline: float) -> None:
     environment = {name: value for name, value in (dict(os.environ) | job.variables).items() if value is not None}
     try:
         # It starts suspended, so that nothing it starts can get out before it is in a job of its own.
@@ -72,7 +78,7 @@ def _run_one(job: Job) -> None:
             env=environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
+            stderr=subprocess.STDOUT if job.keeps_errors else subprocess.DEVNULL,
             creationflags=_CREATE_SUSPENDED | subprocess.CREATE_NO_WINDOW,
         )
     except (OSError, ValueError):

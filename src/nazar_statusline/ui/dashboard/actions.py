@@ -1,14 +1,16 @@
-"""Getting from the dashboard to a session."""
+"""Getting to a session."""
 
 import os
 import shlex
 import subprocess
 
 from nazar_statusline.client import profile
+from nazar_statusline.client.session_registry import Activity
 from nazar_statusline.core.values import clean
 from nazar_statusline.sessions.snapshots import Snapshot
 from nazar_statusline.system import paths
 
+NOBODY_WAITS = "No session is waiting for you."
 _TMUX_SECONDS = 3
 
 
@@ -20,13 +22,13 @@ def resume_command(snapshot: Snapshot) -> str:
     return clean(f"{go_there}{account}claude --resume {shlex.quote(snapshot.session_id or '')}")
 
 
-def jump_to_pane(snapshot: Snapshot) -> str | None:
+def jump_to_pane(activity: Activity) -> str | None:
     """Why it could not be done, or None."""
-    pane, tmux = snapshot.activity.tmux_pane, paths.find_program("tmux")
+    pane, tmux = activity.tmux_pane, paths.find_program("tmux")
     if not pane:
         return "This session is not running in a tmux pane."
     if not tmux or "TMUX" not in os.environ:
-        return f"Run `watch` inside tmux to jump, or: tmux attach -t {pane}"
+        return f"Run this inside tmux to jump, or: tmux attach -t {pane}"
     for command in ("select-window", "select-pane", "switch-client"):
         try:
             result = subprocess.run([tmux, command, "-t", pane], capture_output=True, timeout=_TMUX_SECONDS)

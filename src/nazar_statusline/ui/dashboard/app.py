@@ -17,6 +17,7 @@ from nazar_statusline.ui.tables import live
 
 _POLL_SECONDS = 0.5
 _AGEING_SECONDS = 15  # how often ages and countdowns move while nothing renders
+_NOTICE_SECONDS, _COPYING_SECONDS = 5, 20
 _SHARE_OF_A_CORE = 0.025  # however often sessions render
 
 
@@ -27,6 +28,7 @@ class Dashboard(App[None]):
         Binding("slash", "filter", "Filter"),
         Binding("escape", "clear", show=False),
         Binding("e", "toggle_ended", "Hide ended"),
+        Binding("n", "next", "Next waiting"),
         Binding("t", "jump", "tmux"),
         Binding("r", "resume", "Resume"),
         Binding("q,ctrl+c", "quit", "Quit"),
@@ -48,7 +50,7 @@ class Dashboard(App[None]):
         self.source = source
         self.overview = source.overview()
         self.seen: object = ()
-        self.rests_until = 0.0
+        self.rests_until = self.message_ends = 0.0
         self.shows_ended = True
         self.table = SessionTable()
         self.heading, self.quota = Static(id="title"), Static(id="quota")
@@ -78,6 +80,8 @@ class Dashboard(App[None]):
 
     def poll(self) -> None:
         now, started = time.monotonic(), time.process_time()
+        if self.message.display and now > self.message_ends:
+            self.message.display = False
         version = (self.source.version(), now // _AGEING_SECONDS)
         if version != self.seen and now >= self.rests_until:
             self.seen, self.overview = version, self.source.overview()
@@ -141,13 +145,19 @@ class Dashboard(App[None]):
 
     def action_jump(self) -> None:
         if self.table.selected:
-            self._say(actions.jump_to_pane(self.table.selected))
+            self._say(actions.jump_to_pane(self.table.selected.activity))
+
+    def action_next(self) -> None:
+        waiting = [one for one in listing.in_order(self.overview.snapshots) if one.activity.status == WAITING]
+        self.table.select(waiting[0].session_id if waiting else None)
+        self._say(actions.jump_to_pane(waiting[0].activity) if waiting else actions.NOBODY_WAITS)
 
     def action_resume(self) -> None:
         if self.table.selected:
-            self._say(actions.resume_command(self.table.selected))
+            self._say(actions.resume_command(self.table.selected), _COPYING_SECONDS)
 
-    def _say(self, message: str | None) -> None:
+    def _say(self, message: str | None, seconds: float = _NOTICE_SECONDS) -> None:
+        self.message_ends = time.monotonic() + seconds
         self.message.update(Text(message or ""))
         self.message.display = bool(message)
 
@@ -177,6 +187,9 @@ class SessionTable(DataTable[Text]):
             for title in heading if rows else ():
                 self.add_column(title, width=title.cell_len)
             self.add_rows(rows)
-        identities = [snapshot.session_id for snapshot in snapshots]
-        if selected in identities:
-            self.move_cursor(row=identities.index(selected))
+        self.select(selected)
+
+    def select(self, session_id: str | None) -> None:
+        identities = [snapshot.session_id for snapshot in self.snapshots]
+        if session_id in identities:
+            self.move_cursor(row=identities.index(session_id))

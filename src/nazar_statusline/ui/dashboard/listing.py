@@ -11,7 +11,7 @@ from nazar_statusline.ui.tables import live
 
 _SHARE = "5h share"
 _COLUMNS = (
-    *("Status", "Name", "Project", "Account", "Model", "Context", "Tokens", "Delta", "Trend", "Tokens left"),
+    *("Status", "Waited", "Name", "Project", "Account", "Model", "Context", "Tokens", "Delta", "Trend", "Tokens left"),
     *(_SHARE, "Cost", "Cache", "Age"),
 )
 _GIVING_WAY = ("Cache", "Tokens left", "Delta", "Trend", "Model", "Age", "Cost")  # in this order
@@ -21,13 +21,14 @@ _RANKS = {WAITING: 0, WORKING: 1, IDLE: 1, None: 1, ENDED: 3}
 
 
 def in_order(snapshots: list[Snapshot]) -> list[Snapshot]:
-    """Those that wait come first. Live sessions otherwise keep their places, or the rows would swap on every render."""
+    """Those that wait come first, the longest on top. Other live sessions keep their places, or rows would swap."""
 
     def place(snapshot: Snapshot) -> tuple[int, float]:
         status = snapshot.activity.status
         if status == ENDED or (status is None and snapshot.is_quiet):
             return max(2, _RANKS[status]), snapshot.age or 0
-        return _RANKS[status], snapshot.state.first_seen_at or 0
+        waiting_since = snapshot.activity.since if status == WAITING else None
+        return _RANKS[status], waiting_since or snapshot.state.first_seen_at or 0
 
     return sorted(snapshots, key=place)
 
@@ -49,7 +50,11 @@ def fitted(overview: Overview, snapshots: list[Snapshot], width: int) -> tuple[l
         needed = (min(cells, longest_name) if name in _NAMES else cells for name, cells in widths.items())
         return sum(needed) + gap * len(widths) - width
 
-    for name in (*["Account"] * (len(accounts) < 2), *_GIVING_WAY):
+    if len(accounts) < 2:
+        del widths["Account"]
+    if not any(one.activity.status == WAITING and one.activity.since for one in snapshots):
+        del widths["Waited"]
+    for name in _GIVING_WAY:
         if excess(_ROOMY_NAME) > 0:
             del widths[name]
     if excess(_ROOMY_NAME) > 0:  # the meter gives way to its figure

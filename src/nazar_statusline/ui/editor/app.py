@@ -12,16 +12,18 @@ from nazar_statusline.config import editing
 from nazar_statusline.config.load import load
 from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.line import registry
+from nazar_statusline.line.presets import PRESETS
+from nazar_statusline.options.model import Options
 from nazar_statusline.sessions import sample
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import durable
-from nazar_statusline.ui.editor.dialogs import SaveQuestion, SegmentPicker, StyleForm
+from nazar_statusline.ui.editor.dialogs import PresetPicker, SaveQuestion, SegmentPicker, StyleForm
 from nazar_statusline.ui.editor.draft import Draft, Entry, Place
 
 _NARROWER = (100, 80, 60, 40)
 _KEYS = (
     ("a", "add", "Enter", "style", "d", "remove", "K J", "move up, down", "r", "new row"),
-    ("t", "theme", "p", "sample state", "w", "width", "s", "save", "q", "quit"),
+    ("P", "presets", "t", "theme", "p", "sample state", "w", "width", "s", "save", "q", "quit"),
 )
 
 
@@ -33,6 +35,7 @@ class Editor(App[None]):
         Binding("K,shift+up", "move(-1)"),
         Binding("J,shift+down", "move(1)"),
         Binding("r", "add_row"),
+        Binding("P", "preset"),
         Binding("t", "theme"),
         Binding("p", "state"),
         Binding("w", "width"),
@@ -108,14 +111,30 @@ class Editor(App[None]):
         self.line.update(Text.from_ansi(drawn))
         saved = news or ("not saved" if self.draft.changes() else "")
         self.heading.update(
-            Text(" · ".join(filter(None, (f"theme {self.draft.theme}", state, f"{width} columns", saved))))
+            Text(
+                " · ".join(
+                    filter(
+                        None,
+                        (
+                            f"preset {self.draft.preset}" * self.draft.is_the_preset,
+                            f"theme {self.draft.theme}",
+                            state,
+                            f"{width} columns",
+                            saved,
+                        ),
+                    )
+                )
+            )
         )
 
     def action_add(self) -> None:
         def picked(segment: registry.Segment | None) -> None:
             if segment:
                 written = f"{segment.name}:{segment.placeholder}" if segment.placeholder else segment.name
-                self.show(self.draft.add(self.place, {"segment": written}))
+                place, entry = self.place, Entry(segment=written)
+                if segment.name == "git" and not self.draft.has("branch"):  # its marks say nothing by themselves
+                    place, entry["join"] = self.draft.add(place, {"segment": "branch"}), True
+                self.show(self.draft.add(place, entry))
                 if segment.placeholder:
                     self.on_option_list_option_selected()
 
@@ -143,6 +162,16 @@ class Editor(App[None]):
 
     def action_add_row(self) -> None:
         self.show(self.draft.add_row(self.place))
+
+    def action_preset(self) -> None:
+        def picked(name: str | None) -> None:
+            if name:
+                self.draft.start_from(name)
+                self.show((0, 0))
+
+        state, options = self.states["calm"], vars(self.draft.options()) | {"rows": None}
+        looks = {name: sample.line(state, Options(options | {"preset": name}), self.size.width - 4) for name in PRESETS}
+        self.push_screen(PresetPicker(looks), picked)
 
     def action_theme(self) -> None:
         self.draft.next_theme()

@@ -1,4 +1,4 @@
-"""The editor's three questions: which segment, how it looks, and whether to save."""
+"""The editor's questions: which preset, which segment, how it looks, and whether to save."""
 
 from collections.abc import Callable
 
@@ -25,6 +25,25 @@ _HINTS = {
     "timeout": "git and commands: seconds to wait",
 }
 _FLAGS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
+
+
+class PresetPicker(ModalScreen[str | None]):
+    AUTO_FOCUS = "OptionList"
+    BINDINGS = [Binding("escape", "dismiss")]
+
+    def __init__(self, looks: dict[str, str]) -> None:
+        super().__init__()
+        self.looks = looks
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog"):
+            yield Static("Start from a preset, in place of the rows you have: ↑↓, then Enter")
+            yield OptionList(
+                *(Text.assemble((f"{name}\n", "bold cyan"), Text.from_ansi(line)) for name, line in self.looks.items())
+            )
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.dismiss(list(self.looks)[event.option_index])
 
 
 class SegmentPicker(ModalScreen[registry.Segment | None]):

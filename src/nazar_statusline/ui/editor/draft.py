@@ -18,10 +18,8 @@ class Draft:
     def __init__(self, options: Options) -> None:
         self.saved = options
         self.theme = options.theme
-        written = options.rows or PRESETS[options.preset][0]
-        self.rows: list[list[Entry]] = [
-            [{"segment": one} if isinstance(one, str) else dict(one) for one in row] for row in written
-        ]
+        self.preset = options.preset
+        self.rows = _editable(options.rows or PRESETS[options.preset][0])
         self.mark_saved()
 
     def mark_saved(self) -> None:
@@ -29,11 +27,22 @@ class Draft:
 
     def _values(self) -> dict[str, object]:
         rows = [[dict(entry) if len(entry) > 1 else entry["segment"] for entry in row] for row in self.rows if row]
-        return {"rows": rows, "theme": self.theme}
+        return {"rows": rows, "theme": self.theme, "preset": self.preset}
 
     def changes(self) -> dict[str, object]:
         """Only these are saved, so that a preset stays a preset for as long as its rows are not touched."""
-        return {key: value or None for key, value in self._values().items() if value != self._unchanged[key]}
+        changed = {key: value or None for key, value in self._values().items() if value != self._unchanged[key]}
+        return changed | {"rows": None} if "rows" in changed and self.is_the_preset else changed
+
+    @property
+    def is_the_preset(self) -> bool:
+        return self.rows == _editable(PRESETS[self.preset][0])
+
+    def start_from(self, preset: str) -> None:
+        self.preset, self.rows = preset, _editable(PRESETS[preset][0])
+
+    def has(self, name: str) -> bool:
+        return any(entry["segment"].partition(":")[0] == name for row in self.rows for entry in row)
 
     def options(self) -> Options:
         options = copy.copy(self.saved)
@@ -86,3 +95,7 @@ class Draft:
     def next_theme(self) -> None:
         names = list(THEMES)
         self.theme = names[(names.index(self.theme) + 1) % len(names)]
+
+
+def _editable(rows: list[list[Any]]) -> list[list[Entry]]:
+    return [[{"segment": one} if isinstance(one, str) else dict(one) for one in row] for row in rows]

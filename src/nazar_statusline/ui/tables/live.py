@@ -45,18 +45,16 @@ def quota_table(accounts: list[tuple[str, list[QuotaWindow]]], now: float) -> Ta
 
 
 def status(snapshot: Snapshot) -> Text:
-    """As in "waiting 12m: permission". The time comes early, so that a narrow column keeps it."""
     activity = snapshot.activity
     if snapshot.paused_until and activity.status != WAITING:
         return Text(time.strftime("paused until %H:%M", time.localtime(snapshot.paused_until)), STYLES["notice"])
-    waited = snapshot.figures.now - activity.since if activity.since and activity.status == WAITING else None
-    how_long = "" if waited is None else f" {formats.duration(waited)}"
     cause = f": {activity.waiting_for.removesuffix(' prompt')}" if activity.waiting_for else ""
-    return Text((activity.status or "?") + how_long + cause, _STATUS_STYLES.get(activity.status or "", ""))
+    return Text((activity.status or "?") + cause, _STATUS_STYLES.get(activity.status or "", ""))
 
 
 def name(snapshot: Snapshot) -> str:
-    return snapshot.name or (text(snapshot.session_id) or UNKNOWN)[:8]
+    own = snapshot.name or (text(snapshot.session_id) or UNKNOWN)[:8]
+    return f"{own} (headless)" if snapshot.is_headless else own
 
 
 def place(snapshot: Snapshot) -> str | None:
@@ -94,6 +92,15 @@ def _age(snapshot: Snapshot) -> str | None:
     return None if snapshot.age is None or snapshot.age < -formats.MINUTE else formats.duration(snapshot.age)
 
 
+def _waited(snapshot: Snapshot) -> str | None:
+    activity = snapshot.activity
+    return (
+        formats.duration(snapshot.figures.now - activity.since)
+        if activity.since and activity.status == WAITING
+        else None
+    )
+
+
 def _cost(snapshot: Snapshot) -> str | None:
     return None if snapshot.figures.cost is None else formats.dollars(snapshot.figures.cost)
 
@@ -101,6 +108,7 @@ def _cost(snapshot: Snapshot) -> str | None:
 CELLS: dict[str, Callable[[Snapshot], Text | str | None]] = {
     "Session": lambda snapshot: text(snapshot.session_id),
     "Status": status,
+    "Waited": _waited,
     "Name": name,
     "Project": place,
     "Account": lambda snapshot: snapshot.account_name,
