@@ -19,6 +19,7 @@ conda_forge() {
 for version in 3.11 3.12 3.13 3.14 3.15; do
   conda_forge "pythons/$version" "python=$version"
 done
+conda_forge old-python python=3.9
 conda_forge powershell powershell
 conda_forge windows-bash --platform win-64 m2-bash
 conda_forge windows-python --platform win-64 python=3.12
@@ -36,5 +37,6 @@ export PATH="$PATH:$tools/powershell/bin:$tools/typescript/node_modules/.bin"
 export TESTS_NEED_TOOLS=1
 export TESTS_CLIENT=${clients[0]}
 export TESTS_PYTHONS=$tools/pythons
+export TESTS_OLD_PYTHON=$tools/old-python/bin/python3.9
 export TESTS_WINDOWS_PYTHON=$tools/windows-python/python.exe
 export TESTS_GIT_BASH=$tools/windows-bash/Library/usr/bin/bash.exe

@@ -1,4 +1,5 @@
 import json
+import plistlib
 import sys
 
 import psutil
@@ -108,3 +109,28 @@ def test_an_unused_profile_has_no_last_capture(installed):
     installed.line(payload())
     ages = [installed.json("status", "--config-dir", folder)["lastCaptureAgeSeconds"] for folder in (".claude", "work")]
     assert [age is None for age in ages] == [False, True]
+
+
+def test_a_worktree_obeys_its_main_checkouts_local_settings(installed):
+    installed.write("shop/.git/worktrees/fix/HEAD", "")
+    installed.write("shop/.git/worktrees/fix/commondir", "../..")
+    local = installed.write("shop/.claude/settings.local.json", {"statusLine": {"command": "x"}})
+    installed.path = installed.write("fix/.git", f"gitdir: {installed.path}/shop/.git/worktrees/fix").parent
+    assert str(local) in faults(installed)["outranked"]
+
+
+def test_settings_from_the_server_are_named(installed):
+    path = installed.write(".claude/remote-settings.json", {"allowManagedHooksOnly": True})
+    assert str(path) in faults(installed)["allowManagedHooksOnly"]
+
+
+def test_a_macos_profile_is_named(installed):
+    path = installed.write("profiles/com.anthropic.claudecode.plist", plistlib.dumps({"allowManagedHooksOnly": True}))
+    script = """import pathlib; from nazar_statusline.doctor import policies; from nazar_statusline.cli import cli
+policies._PROFILES = pathlib.Path("profiles").absolute(); cli(["doctor"])"""
+    assert f"the profile {path}" in installed.process([sys.executable, "-c", script]).stdout.decode()
+
+
+def test_a_leaked_process_that_shows_no_environment(home):
+    home.install(previous="env -i sleep 600 & echo mine")
+    assert "leaves processes behind on each render: sleep" in faults(home)["previous"]

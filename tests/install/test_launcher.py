@@ -37,6 +37,11 @@ def test_the_previous_line_still_shows_and_install_repairs(home, copy, damage):
     assert (home.captures / "s1.json").exists()
 
 
+@pytest.mark.parametrize("shell", ["zsh", "bash", "dash"])
+def test_the_installed_command_in_each_shell(installed, shell):
+    assert installed.process([tools.program(shell), "-c", installed.command], payload()).stdout.decode() == LINE + "\n"
+
+
 def test_with_no_previous_line_there_is_a_hint_and_the_guard_is_silent(home, copy):
     home.install()
     home.run("hooks", "install")

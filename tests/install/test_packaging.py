@@ -1,7 +1,9 @@
 """Each way of installing, from outside the checkout. These tests fetch the dependencies."""
 
+import platform
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 from support import tools
@@ -65,3 +67,70 @@ def test_the_readmes_command_then_an_upgrade_in_place(home):
     shutil.rmtree(clone)
     assert home.lines([payload()] * 2) == [LINE.replace("▲", "↑")] * 2
     assert succeed(home, home.path / ".local/bin/nazar-statusline", "--version") == "nazar-statusline 99.0\n"
+
+
+@pytest.fixture
+def stock_mac(home):
+    """Its `python3` is 3.9, and no other Python can be found."""
+    old = tools.from_variable("TESTS_OLD_PYTHON")
+    copy_of_the_checkout(fetching(home).path / "clone")
+    (home.path / "bin").mkdir()
+    for name, target in {"python3": old, "sh": "/bin/sh"}.items():
+        (home.path / "bin" / name).symlink_to(target)
+    home.env["PATH"] = str(home.path / "bin")
+    # The installer also looks where Homebrew keeps its own.
+    script = 'mount -t tmpfs none /usr/local/bin && exec "$@"'
+    hidden = *tools.unshare("--map-root-user", "--mount"), "/bin/sh", "-c", f"PATH=/bin; {script}", "sh"
+    return lambda *command: succeed(home, *hidden, "env", f"PATH={home.path}/bin", "python3", *command)
+
+
+def newer_python(version):
+    return Path(tools.from_variable("TESTS_PYTHONS"), version)
+
+
+@pytest.mark.parametrize("place", ["bin/python3.13", ".pyenv/versions/3.13.1/bin/python3"])
+def test_python_3_9_uses_a_newer_one_and_purge_removes_all(home, stock_mac, place):
+    (home.path / place).parent.mkdir(parents=True, exist_ok=True)
+    (home.path / place).symlink_to(newer_python("3.13") / "bin/python3.13")
+    assert "Using " in stock_mac("clone/install.py")
+    main_job(home)
+    succeed(home, home.path / ".local/bin/nazar-statusline", "uninstall", "--purge", "--yes")
+    assert (home.nazar.exists(), list((home.path / ".local/bin").iterdir())) == (False, [])
+
+
+def test_python_3_9_runs_the_tests(home, stock_mac):
+    (home.path / "bin/python3.13").symlink_to(newer_python("3.13") / "bin/python3.13")
+    home.write("clone/tests/test_version.py", "import sys\ndef test_it():\n    assert sys.version_info >= (3, 13)")
+    stock_mac("-m", "venv", "--without-pip", "clone/.venv")
+    assert "1 passed" in stock_mac("clone/scripts/test.py", "-n0")
+
+
+def test_with_no_newer_python_uv_fetches_one(home, stock_mac):
+    archive, prefix = home.path / "python.tar.gz", newer_python("3.13")
+    succeed(home, "/bin/sh", "-c", f"PATH=/bin; tar -C {prefix.parent} --transform 's/^3.13/python/' -cf - 3.13 | gzip -1 > {archive}")
+    version = succeed(home, prefix / "bin/python", "-V").split()[1].split(".")
+    download = dict(zip(("major", "minor", "patch"), map(int, version), strict=True))
+    download |= {"name": "cpython", "arch": {"family": platform.machine(), "variant": None}, "os": "linux", "libc": "gnu"}
+    download |= {"prerelease": "", "url": archive.as_uri(), "sha256": None, "variant": None}
+    home.env["UV_PYTHON_DOWNLOADS_JSON_URL"] = str(home.write("downloads.json", {"local": download}))
+    assert "Getting uv from PyPI" in stock_mac("clone/install.py")
+    assert (home.nazar / "venv/bin/python").resolve().is_relative_to(home.nazar / "python")
+    main_job(home)
+
+
+def test_a_homebrew_upgrade_breaks_nothing_and_a_removal_names_the_repair(home, stock_mac):
+    cellar, link = home.path / "brew/Cellar/python@3.13", home.path / "brew/opt/python@3.13"
+    shutil.copytree(newer_python("3.13"), cellar / "3.13.1", symlinks=True)
+    link.parent.mkdir(), link.symlink_to(cellar / "3.13.1")
+    home.env["HOMEBREW_PREFIX"] = str(home.path / "brew")
+    stock_mac("clone/install.py")
+    (cellar / "3.13.1").rename(cellar / "3.13.2"), link.unlink(), link.symlink_to(cellar / "3.13.2")
+    main_job(home)
+
+    shutil.rmtree(cellar), shutil.rmtree(home.path / "clone")
+    repair = ".nazar/source/install.py"
+    assert repair in home.line(payload())
+    assert repair in home.process([home.path / ".local/bin/nazar-statusline", "uninstall"]).stderr.decode()
+    (home.path / "bin/python3.12").symlink_to(newer_python("3.12") / "bin/python3.12")
+    stock_mac(repair)
+    assert home.line(payload()) == LINE

@@ -14,3 +14,7 @@ def write_history(home, records):
     for one in records:
         with (folder / time.strftime("%Y-%m-%d.jsonl", time.gmtime(one["time"]))).open("a") as file:
             file.write("\n" + json.dumps(one))
+
+
+def usage_of(home, by="session", key="inputTokens", *arguments):
+    return {row["key"]: row[key] for row in home.json("usage", "--by", by, *arguments)}

@@ -2,6 +2,7 @@
 
 import json
 import time
+import uuid
 
 
 def stamp(moment=None):
@@ -41,3 +42,14 @@ def write_transcript(home, *lines, session="s1", folder="-work-shop", config_dir
 def append(path, *lines):
     with path.open("a") as file:
         file.write("".join(lines))
+
+
+def used(identity, tokens, written=0, read=0, output=0, request=True, model="claude-opus", split=None, **fields):
+    """A response with exactly these counts. `tokens` are its plain input."""
+    usage = {"input_tokens": tokens, "output_tokens": output}
+    usage |= {"cache_creation_input_tokens": written, "cache_read_input_tokens": read}
+    if split:
+        usage["cache_creation"] = dict(zip(("ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens"), split, strict=True))
+    message = {"id": identity, "model": model, "content": [], "stop_reason": "end_turn", "usage": usage}
+    named = {"requestId": f"request-{identity}"} if request else {}
+    return line("assistant", message=message, **{"uuid": str(uuid.uuid4())} | named | fields)

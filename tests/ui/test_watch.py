@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import time
 
 import pytest
 from support.home import eventually
@@ -136,3 +137,25 @@ def test_quiet_sessions_are_dimmed(home):
 def test_the_demo_is_labelled_and_writes_nothing(home):
     assert home.run("watch", "--demo").startswith("Demo: generated data\n")
     assert home.files() == {}
+
+
+def test_one_key_or_one_command_goes_to_the_session_that_has_waited_longest(three):
+    three.line(with_quota(40, session="id-patient", session_name="patient"))
+    waited = {"status": "waiting", "statusUpdatedAt": 1000 * (time.time() - 42 * 60), "tmux": "0:@2.%2"}
+    with Terminal(three, [three.program, "watch"], columns=120) as terminal:
+        for name in ("asking", "patient"):
+            terminal.tmux("new-window", "-d", f"echo pane of {name}; sleep 60")
+        terminal.wait_for("1 waiting for you")
+        register(three, "id-patient", **waited)
+        assert "42m" in next(row for row in terminal.wait_for("2 waiting for you").splitlines() if "patient" in row)
+        terminal.keys("n")
+        terminal.wait_for("pane of patient")
+        terminal.tmux("new-window", f"{three.program} sessions --next")
+        terminal.wait_for("pane of patient")
+
+
+def test_a_background_shell_is_idle_and_nobody_waiting_is_said(home):
+    home.line(payload())
+    register(home, "s1", status="shell")
+    assert home.json("sessions")[0]["status"] == "idle"
+    assert "waiting" in home.run("sessions", "--next", code=3)

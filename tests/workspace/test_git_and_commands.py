@@ -63,6 +63,52 @@ def test_git_writes_nothing_and_runs_no_file_monitor(home):
     assert not (home.path / "monitored").exists()
 
 
+@pytest.mark.parametrize("kind", ["clean", "process"])
+def test_the_repositorys_filters_do_not_run_and_the_users_do(home, kind):
+    shop = Repository(home)
+    home.write("shop/.git/info/attributes", "file filter=y")
+    home.write("shop/.git/included", f'[filter "y"]\n{kind} = "touch ~/theirs; cat"\nrequired = true')
+    shop.git("config", "include.path", "included")
+    os.utime(shop.path / "file", (1, 1))
+    assert shop.line() == "main"
+    shop.git("config", "--global", "filter.y.clean", "touch ~/mine; cat")
+    assert shop.line() == "main"
+    assert [(home.path / name).exists() for name in ("theirs", "mine")] == [False, True]
+
+
+def test_before_the_first_commit_in_a_rebase_and_in_git_am(home):
+    shop = Repository(home)
+    shop.git("checkout", "-b", "fix/cart"), shop.commit("ours\n"), shop.git("format-patch", "-1", "-o", home.path)
+    shop.git("checkout", "main"), shop.commit("theirs\n"), shop.git("rebase", "main", "fix/cart")
+    assert shop.line().startswith("fix/cart | * rebase 1 conflict")
+    shop.git("rebase", "--abort"), shop.git("checkout", "main"), shop.git("am", next(home.path.glob("*.patch")))
+    assert shop.line() == "main | am"
+    shop.path = home.write("new/file", "1\n2\n3\n").parent
+    shop.git("init", "-b", "main"), shop.git("add", ".")
+    home.write("new/file", "1\n2\n3\n4\n5\n")
+    assert shop.line() == "main | * | +5 -0"
+
+
+def test_a_bare_layout_is_named_after_its_folder(home):
+    shop = Repository(home)
+    shop.git("clone", "--bare", ".", home.path / "project/.bare")
+    shop.path = home.path / "project/.bare"
+    shop.git("worktree", "add", "../fix")
+    shop.line(home.path / "project/fix")
+    assert home.json("sessions")[0]["project"] == "project"
+
+
+def test_a_failing_git_is_explained_by_doctor_and_left_alone(installed):
+    shop = Repository(installed)
+    installed.options('rows = [["git"]]')
+    installed.write("bin/git", "#!/bin/sh\necho >> ~/asked; echo 'fatal: dubious ownership' >&2; exit 128").chmod(0o755)
+    installed.env["PATH"] = f"{installed.path}/bin:{installed.env['PATH']}"
+    assert installed.line(payload(cwd=str(shop.path))) == installed.line_at(10, payload(cwd=str(shop.path))) == "git ?"
+    assert (installed.path / "asked").read_text() == "\n"
+    installed.path = shop.path
+    assert any(one["check"] == "git" and "dubious ownership" in one["problem"] for one in installed.json("doctor")["faults"])
+
+
 def test_unknown_is_not_clean_and_git_names_a_branch_that_its_files_do_not(home):
     shop = Repository(home)
     assert shop.line(PATH="/nowhere") == "main | git ? | +? -?"
