@@ -31,9 +31,10 @@ python3 -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["p
 
 npm install --silent --ignore-scripts --prefix "$tools/client" "@anthropic-ai/claude-code@$client_version"
 npm install --silent --ignore-scripts --prefix "$tools/typescript" typescript@5
+npm install --silent --ignore-scripts --prefix "$tools/ccstatusline" ccstatusline@2.2.30
 clients=("$tools"/client/node_modules/@anthropic-ai/claude-code-linux-*/claude)
 
-export PATH="$PATH:$tools/powershell/bin:$tools/typescript/node_modules/.bin"
+export PATH="$PATH:$tools/powershell/bin:$tools/typescript/node_modules/.bin:$tools/ccstatusline/node_modules/.bin"
 export TESTS_NEED_TOOLS=1
 export TESTS_CLIENT=${clients[0]}
 export TESTS_PYTHONS=$tools/pythons

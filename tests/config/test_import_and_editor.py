@@ -37,16 +37,17 @@ def test_the_nearest_layout_with_its_colours_texts_commands_and_alignment(home, 
     home.options("# mine\nhistory_days = 400\n")
     before = home.files()
     told = home.run("config", "import", "ccstatusline", "--dry-run")
-    assert all(text in told for text in ("left out:\n  free-memory", "\n  touch ran; echo 'mine'", "Ctx: 33%"))
+    assert all(text in told for text in ("left out:\n  free-memory", "\n  touch ran; echo 'mine'", "Ctx Used: 33%"))
     assert home.files() == before
     home.run("config", "import", "ccstatusline")
     assert (home.nazar / "statusline.toml.before-import").read_text() == "# mine\nhistory_days = 400\n"
     assert options(home)["history_days"] == 400
     assert options(home)["rows"][0][:2] == [
-        {"segment": "model", "color": "bright_cyan", "bold": True},
-        {"segment": "context:percent", "label": "Ctx:", "color": "#ff8800", "background": "blue", "join": False},
+        {"segment": "model:short", "color": "bright_cyan", "bold": True},
+        {"segment": "context:percent", "label": "Ctx Used:", "color": "#ff8800", "background": "blue", "join": False},
     ]
-    assert home.line(with_quota(22, 3620), COLUMNS="60") == 'Opus | Ctx: 13% | say "hi" mine         22% resets in 1h'
+    drawn = home.line(with_quota(22, 3620), COLUMNS="60")
+    assert drawn == 'Opus | Ctx Used: 13% | say "hi"mine         22%Reset: 1h'
 
 
 @pytest.mark.parametrize(

@@ -18,10 +18,22 @@ def ask(home):
     home.run("plugin", "path")
 
     def call(percent=22, resets_in=HOUR, cache=None, tokens=182_000, **message):
-        breakdown = {"model": "claude-opus", "modelLabel": "Opus", "maxTokens": 400_000, "autoCompactThreshold": 367_000}
+        breakdown = {
+            "model": "claude-opus",
+            "modelLabel": "Opus",
+            "maxTokens": 400_000,
+            "autoCompactThreshold": 367_000,
+        }
         usage = {"context": {"tokens": tokens, "window": 1_000_000, "breakdown": breakdown}, "cost": {"usd": 1}}
-        usage["rateLimits"] = [{"kind": "five_hour", "percentUsed": percent, "resetsAt": stamp(began + resets_in)}] if percent else []
-        facts = {"sessionId": "s1", "pid": str(os.getpid()), "isInteractive": True, "usage": usage | {"promptCache": cache}}
+        usage["rateLimits"] = (
+            [{"kind": "five_hour", "percentUsed": percent, "resetsAt": stamp(began + resets_in)}] if percent else []
+        )
+        facts = {
+            "sessionId": "s1",
+            "pid": str(os.getpid()),
+            "isInteractive": True,
+            "usage": usage | {"promptCache": cache},
+        }
         done = home.process(["sh", f"{home.launcher}-plugin"], facts | message)
         assert (done.returncode, done.stderr, home.error_log.exists()) == (0, b"", False)
         return json.loads(done.stdout)
@@ -83,7 +95,10 @@ def test_an_alert_is_used_up_only_where_a_person_can_see_it(home, ask):
 
 
 def test_a_subagents_row_has_the_real_window_or_no_percentage(ask):
-    agents = [{"label": "Look", "model": model, "tokenCount": 345_000, "contextWindowSize": 1_000_000} for model in ("claude-opus", "claude-other")]
+    agents = [
+        {"label": "Look", "model": model, "tokenCount": 345_000, "contextWindowSize": 1_000_000}
+        for model in ("claude-opus", "claude-other")
+    ]
     assert ask(agents=agents)["rows"] == ["Look | opus | (345k/400k, 86%)", "Look | other | (345k)"]
 
 
@@ -93,7 +108,9 @@ def test_the_pane_fits_and_the_end_of_a_session_fills_the_index(home, ask):
     assert ask(kind="end") == {}
     eventually(lambda: "up to date" in home.process([home.program, "status"]).stdout.decode())
     command = ask(kind="pane")
-    spans = json.loads(home.process(command["argv"], {"sessionId": "s1", "transcriptPath": str(path), "columns": 76}).stdout)
+    spans = json.loads(
+        home.process(command["argv"], {"sessionId": "s1", "transcriptPath": str(path), "columns": 76}).stdout
+    )
     lines = ["".join(span["text"] for span in line) for line in spans]
     assert (lines[0].startswith("182k tokens in the context, 46% of 400k"), max(map(len, lines)) <= 76) == (True, True)
     path.unlink()

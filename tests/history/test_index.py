@@ -146,7 +146,9 @@ def test_a_lock_stops_neither_ctrl_c_nor_the_dashboard(home, index):
 def test_today_on_the_line_is_the_cost_that_usage_gives(home):
     home.options('rows = [["today"]]')
     home.lines(payload(turn=str(cost), cost={"total_cost_usd": cost}) for cost in (0, 2))
-    write_transcript(home, used("a", 100, session="headless"), cost_state(3, time.time(), "headless"), session="headless")
+    write_transcript(
+        home, used("a", 100, session="headless"), cost_state(3, time.time(), "headless"), session="headless"
+    )
     assert list(usage_of(home, "day", "costUsd", "--since", "today").values()) == [5]
     assert home.line(payload(turn="next", cost={"total_cost_usd": 2.5})) == "today $5.50"
 
@@ -165,7 +167,9 @@ def test_a_killed_worker_costs_nothing(home, much_to_read):
     with home.start(home.program, "usage", "--by", "session", "--json") as command:
         workers = psutil.Process(command.pid).children
         eventually(lambda: [one for one in workers() if "resource_tracker" not in str(one.cmdline())])[0].kill()
-        assert {row["key"]: row["inputTokens"] for row in json.loads(command.communicate(timeout=60)[0])} == much_to_read
+        assert {
+            row["key"]: row["inputTokens"] for row in json.loads(command.communicate(timeout=60)[0])
+        } == much_to_read
 
 
 @pytest.mark.slow

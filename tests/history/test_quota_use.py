@@ -57,7 +57,9 @@ def test_the_last_window_by_session_and_by_cause(busy):
     found = busy.json("explain", "--quota")
     assert shares(found) == {"s1": 0.62, "night": 0.38}
     assert list(shares(found, "causes", "name").items()) == [("subagents", 0.35), ("start", 0.34), ("rebuilds", 0.31)]
-    assert found["rebuilds"] == [{"time": stamp(at(109)).replace(".000", ""), "sessionId": "s1", "tokens": 312_000, "cause": "idle"}]
+    assert found["rebuilds"] == [
+        {"time": stamp(at(109)).replace(".000", ""), "sessionId": "s1", "tokens": 312_000, "cause": "idle"}
+    ]
     assert [found[key] for key in ("window", "usedPct", "estimated", "elsewherePct")] == ["5h", 100, True, 0]
     script = "import json, nazar_statusline; print(json.dumps(nazar_statusline.explain_quota().as_dict()))"
     assert json.loads(busy.process([sys.executable, "-c", script]).stdout) == found
@@ -75,7 +77,9 @@ def test_an_earlier_window_by_a_time_in_it(busy):
 
 
 def test_a_session_has_its_rebuilds_and_subagents_and_usage_its_hours_and_names(busy):
-    assert [(one["turn"], one["tokens"], one["cause"]) for one in busy.json("explain", "s1")["rebuilds"]] == [(2, 312_000, "idle")]
+    assert [(one["turn"], one["tokens"], one["cause"]) for one in busy.json("explain", "s1")["rebuilds"]] == [
+        (2, 312_000, "idle")
+    ]
     assert busy.json("explain", "night")["rebuilds"] == []
     assert "2 Explore subagents" in busy.run("explain", "night")
     hours = usage_of(busy, "hour", "cacheCreationTokens", "--since", "yesterday 14:30")
@@ -85,7 +89,13 @@ def test_a_session_has_its_rebuilds_and_subagents_and_usage_its_hours_and_names(
 
 def test_a_result_counts_for_as_long_as_it_is_carried(home):
     steps = (used(f"r{minute}", 0, read=110_000, at=at(minute)) for minute in range(3, 43))
-    write_transcript(home, used("a", 10_000, at=at(1)), result("call", "x" * 400_000), used("b", 100_000, read=10_000, at=at(2)), *steps)
+    write_transcript(
+        home,
+        used("a", 10_000, at=at(1)),
+        result("call", "x" * 400_000),
+        used("b", 100_000, read=10_000, at=at(2)),
+        *steps,
+    )
     readings(home, (42, 9))
     found = home.json("explain", "--quota")
     assert shares(found, "causes", "name") == {"results": 0.91, "start": 0.09}

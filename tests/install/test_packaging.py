@@ -107,10 +107,20 @@ def test_python_3_9_runs_the_tests(home, stock_mac):
 
 def test_with_no_newer_python_uv_fetches_one(home, stock_mac):
     archive, prefix = home.path / "python.tar.gz", newer_python("3.13")
-    succeed(home, "/bin/sh", "-c", f"PATH=/bin; tar -C {prefix.parent} --transform 's/^3.13/python/' -cf - 3.13 | gzip -1 > {archive}")
+    succeed(
+        home,
+        "/bin/sh",
+        "-c",
+        f"PATH=/bin; tar -C {prefix.parent} --transform 's/^3.13/python/' -cf - 3.13 | gzip -1 > {archive}",
+    )
     version = succeed(home, prefix / "bin/python", "-V").split()[1].split(".")
     download = dict(zip(("major", "minor", "patch"), map(int, version), strict=True))
-    download |= {"name": "cpython", "arch": {"family": platform.machine(), "variant": None}, "os": "linux", "libc": "gnu"}
+    download |= {
+        "name": "cpython",
+        "arch": {"family": platform.machine(), "variant": None},
+        "os": "linux",
+        "libc": "gnu",
+    }
     download |= {"prerelease": "", "url": archive.as_uri(), "sha256": None, "variant": None}
     home.env["UV_PYTHON_DOWNLOADS_JSON_URL"] = str(home.write("downloads.json", {"local": download}))
     assert "Getting uv from PyPI" in stock_mac("clone/install.py")

@@ -33,7 +33,9 @@ def test_a_cache_belongs_to_one_model(home):
 
 @pytest.mark.parametrize(("hours_ago", "is_cold"), [(0.5, False), (2, True)])
 def test_after_a_resume_the_transcript_tells(home, hours_ago, is_cold):
-    path = write_transcript(home, prompt("hi"), used("a", 4, 181_996, split=(0, 181_996), at=time.time() - hours_ago * HOUR))
+    path = write_transcript(
+        home, prompt("hi"), used("a", 4, 181_996, split=(0, 181_996), at=time.time() - hours_ago * HOUR)
+    )
     assert ("cold: ~182k" in home.line(payload(182_000, None, transcript_path=str(path)))) == is_cold
 
 

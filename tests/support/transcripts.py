@@ -49,7 +49,9 @@ def used(identity, tokens, written=0, read=0, output=0, request=True, model="cla
     usage = {"input_tokens": tokens, "output_tokens": output}
     usage |= {"cache_creation_input_tokens": written, "cache_read_input_tokens": read}
     if split:
-        usage["cache_creation"] = dict(zip(("ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens"), split, strict=True))
+        usage["cache_creation"] = dict(
+            zip(("ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens"), split, strict=True)
+        )
     message = {"id": identity, "model": model, "content": [], "stop_reason": "end_turn", "usage": usage}
     named = {"requestId": f"request-{identity}"} if request else {}
     return line("assistant", message=message, **{"uuid": str(uuid.uuid4())} | named | fields)

@@ -32,7 +32,9 @@ def test_a_split_of_zeros_gives_way_to_the_plain_count(home):
 
 
 def test_two_sessions_in_one_file(home):
-    first, second = ([prompt("hi", session=name), used(name, size, session=name)] for name, size in (("A", 700), ("B", 900)))
+    first, second = (
+        [prompt("hi", session=name), used(name, size, session=name)] for name, size in (("A", 700), ("B", 900))
+    )
     write_transcript(home, *first, *second, session="B")
     assert usage_of(home) == {"A": 700, "B": 900}
     assert turns(home) == [("A", 700), ("B", 900)]
@@ -75,7 +77,9 @@ def test_a_cowork_task_counts_and_its_audit_does_not(home, place):
     assert usage_of(home) == {"s1": 800}
 
 
-@pytest.mark.parametrize(("name", "dashed"), [("app🚀", "app--"), ("新聞", "--"), ("x" * 230, None)], ids=["emoji", "twins", "long"])
+@pytest.mark.parametrize(
+    ("name", "dashed"), [("app🚀", "app--"), ("新聞", "--"), ("x" * 230, None)], ids=["emoji", "twins", "long"]
+)
 def test_explain_finds_this_folders_session_and_no_other(home, name, dashed):
     above = "".join(char if char.isalnum() else "-" for char in str(home.path))
     folder = f"{above}-{dashed}" if dashed else f"{above}-{name}"[:200] + "-1a2b3c"

@@ -106,7 +106,9 @@ def test_a_failing_git_is_explained_by_doctor_and_left_alone(installed):
     assert installed.line(payload(cwd=str(shop.path))) == installed.line_at(10, payload(cwd=str(shop.path))) == "git ?"
     assert (installed.path / "asked").read_text() == "\n"
     installed.path = shop.path
-    assert any(one["check"] == "git" and "dubious ownership" in one["problem"] for one in installed.json("doctor")["faults"])
+    assert any(
+        one["check"] == "git" and "dubious ownership" in one["problem"] for one in installed.json("doctor")["faults"]
+    )
 
 
 def test_unknown_is_not_clean_and_git_names_a_branch_that_its_files_do_not(home):

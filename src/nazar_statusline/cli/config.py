@@ -9,7 +9,9 @@ import click
 
 from nazar_statusline.cli import samples
 from nazar_statusline.cli.common import OVER, dry_run_option, print_json
-from nazar_statusline.config import ccstatusline, editing, spec
+from nazar_statusline.config import editing, spec
+from nazar_statusline.config.ccstatusline import settings as ccstatusline
+from nazar_statusline.config.ccstatusline.convert import convert
 from nazar_statusline.config.load import from_environment, load
 from nazar_statusline.config.parse import parse
 from nazar_statusline.core.refusal import Refusal
@@ -17,7 +19,19 @@ from nazar_statusline.options.model import Options
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import durable, files
 
-_LOOKS = ("show", "preset", "rows", "separator", "theme", "glyphs", "color", "thresholds", "spark_width", "accounts")
+_LOOKS = (
+    "show",
+    "preset",
+    "rows",
+    "separator",
+    "theme",
+    "glyphs",
+    "color",
+    "thresholds",
+    "spark_width",
+    "accounts",
+    "powerline",
+)
 key_argument = click.argument(
     "key", shell_complete=lambda context, parameter, start: [key for key in spec.OPTIONS if key.startswith(start)]
 )
@@ -74,7 +88,7 @@ def set_value(key: str, value: str) -> None:
         click.echo(f"warning: a variable in this environment outranks {key}.", err=True)
     if key == "preset":
         samples.say_if_rows_outrank_the_preset(load(home))
-    if key in _LOOKS:
+    if key.partition(".")[0] in _LOOKS:
         samples.say_if_hidden(home, load(home))
 
 
@@ -105,14 +119,16 @@ def import_ccstatusline(file: Path | None, dry_run: bool) -> None:
     """Write the nearest layout to that of ccstatusline, from FILE or from its usual place."""
     home = Home()
     source = file or ccstatusline.settings_path(samples.status_line_commands(home))
-    imported = ccstatusline.convert(ccstatusline.read(source))
+    imported = convert(ccstatusline.read(source))
     edited, options_path = editing.with_values(home, imported.options), Path(home.options)
     options = Options(parse(edited)[0] | from_environment())
     click.echo(f"From {source}, on a sample session:\n")
     samples.echo_line(options)
     notes = {
-        "Has no counterpart, and is left out": list(imported.left_out),
-        "Shows something a little different": [f"{kind}: {how}" for kind, how in imported.rough.items()],
+        "Has no counterpart, and is left out": imported.left_out,
+        "Shows something a little different": [
+            f"{', '.join(names)}: {how}" for how, names in imported.differences.items()
+        ],
         f"Commands that {'would' if dry_run else 'will now'} run, in the project's folder": imported.commands,
     }
     for heading, lines in notes.items():

@@ -9,7 +9,7 @@ from nazar_statusline.cli import common, samples
 from nazar_statusline.cli.common import config_dir_option, dry_run_option
 from nazar_statusline.client import profile
 from nazar_statusline.client.settings import plugin_ids
-from nazar_statusline.config import ccstatusline
+from nazar_statusline.config.ccstatusline import settings as ccstatusline
 from nazar_statusline.config.load import load
 from nazar_statusline.core import formats
 from nazar_statusline.install import hooks

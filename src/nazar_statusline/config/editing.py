@@ -11,6 +11,7 @@ from nazar_statusline.config import spec
 from nazar_statusline.config.load import LARGEST_FILE
 from nazar_statusline.config.parse import Mistake, parse
 from nazar_statusline.core.refusal import Refusal
+from nazar_statusline.options.model import TABLES
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import files
 
@@ -68,7 +69,7 @@ def _as_toml(key: str, value: object) -> object:
 def with_values(home: Home, values: dict[str, object]) -> bytes:
     """The file with these keys set. None takes a key out."""
     for mistake in mistakes(home):
-        if mistake.key in (None, "guard"):  # the file as a whole, or the table that a value would go into
+        if mistake.key in (None, *TABLES):  # the file as a whole, or the table that a value would go into
             raise Refusal(f"{home.options}: {mistake}. Mend it with `nazar-statusline config edit`.")
     source = _source(home) or b""
     document = tomlkit.parse(source.decode("utf-8-sig").replace("\r\n", "\n"))

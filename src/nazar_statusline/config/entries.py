@@ -66,6 +66,7 @@ _PATTERNS = "|".join(map(_pattern, _SEGMENTS.values()))
 _COLOUR_SCHEMAS = [{"enum": list(colours.NAMES)}, kinds.integer(255).schema, {"type": "string", "pattern": _HEX}]
 SEGMENT = Kind(_segment, {"type": "string", "pattern": f"^({_PATTERNS})$", "examples": list(_SEGMENTS)})
 COLOUR = Kind(_colour, {"anyOf": _COLOUR_SCHEMAS})
+COLOURS_IN_TURN = kinds.list_of(COLOUR, 1, 16, '["blue", 240]')
 KEYS = {
     "segment": SEGMENT,
     "color": COLOUR,
@@ -75,6 +76,7 @@ KEYS = {
     "max_width": kinds.integer(1000),
     "priority": kinds.integer(1000),
     "join": kinds.FLAG,
+    "separator": kinds.SEPARATOR,
     "every": _seconds(0, 86_400),
     "timeout": _seconds(0.01, 30),
 }

@@ -131,5 +131,8 @@ def sentence(placeholders: tuple[str, ...]) -> Kind:
 
 
 THRESHOLDS = list_of(THRESHOLD, 3, 3, '[50, 70, "300k"]')
+LONGEST_SEPARATOR = 16
+SEPARATOR = short_text(LONGEST_SEPARATOR)
+GLYPHS_IN_TURN = list_of(SEPARATOR, 1, 16, '["\\ue0b4"]')
 SHARES = list_of(PERCENT, 0, 10, "[75, 90]")
 CONTEXT_SENTENCE, QUOTA_SENTENCE = sentence(guard.CONTEXT_PLACEHOLDERS), sentence(guard.QUOTA_PLACEHOLDERS)

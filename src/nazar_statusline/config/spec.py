@@ -30,7 +30,7 @@ _KINDS = {
     "show": kinds.choice(model.SHOW_MODES),
     "preset": kinds.PRESET,
     "rows": entries.ROWS,
-    "separator": kinds.short_text(16),
+    "separator": kinds.SEPARATOR,
     "theme": kinds.THEME,
     "glyphs": kinds.GLYPH_SET,
     "color": kinds.FLAG,
@@ -49,9 +49,16 @@ _KINDS = {
     "guard_quota": kinds.SHARES,
     "guard_context_message": kinds.CONTEXT_SENTENCE,
     "guard_quota_message": kinds.QUOTA_SENTENCE,
+    "powerline_start": kinds.GLYPHS_IN_TURN,
+    "powerline_between": kinds.GLYPHS_IN_TURN,
+    "powerline_end": kinds.GLYPHS_IN_TURN,
+    "powerline_backgrounds": entries.COLOURS_IN_TURN,
+    "powerline_colors": entries.COLOURS_IN_TURN,
+    "powerline_continues": kinds.FLAG,
     "version": kinds.VERSION,
 }
-_DECLARED = get_type_hints(Options, vars(model) | {"Annotated": Annotated, "Written": object}, include_extras=True)
+_FOR_TYPES_ONLY = {"Annotated": Annotated, "Written": object, "Colour": object}
+_DECLARED = get_type_hints(Options, vars(model) | _FOR_TYPES_ONLY, include_extras=True)
 _ALL = [Option(attribute, _KINDS[attribute], get_args(annotation)[1]) for attribute, annotation in _DECLARED.items()]
 OPTIONS = {option.key: option for option in _ALL}
 

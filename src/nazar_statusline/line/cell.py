@@ -21,6 +21,7 @@ class Entry:
     max_width: int | None = None
     priority: int | None = None
     join: bool | None = None
+    separator: str | None = None
     every: float | None = None
     timeout: float | None = None
 
@@ -30,6 +31,11 @@ class Entry:
             written = str(written["segment"])
         self.name, _, self.argument = written.partition(":")
         self.words = self.argument.split()
+        self.head = self  # the first of the entries that `join` ties together
+
+    def unless_labelled(self, word: str) -> str:
+        """A word to follow a figure, unless the entry's label says it: `Ctx Left: 67%` needs no second `left`."""
+        return "" if word in (self.label or "").lower() else f" {word}"
 
 
 class Scene:

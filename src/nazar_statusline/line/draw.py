@@ -74,7 +74,8 @@ def _apply(entry: Entry, cell: Cell, scene: Scene, is_first: bool, is_alone: boo
     if label:
         cell.forms = tuple(f"{label} {form}" for form in cell.forms)
     if entry.max_width:
-        _narrow(cell, entry.max_width, scene.glyphs["ellipsis"], is_figure=bool(registry.find(entry.name).words))
+        is_figure = bool(registry.find(entry.name).words) and entry.name != "model"
+        _narrow(cell, entry.max_width, scene.glyphs["ellipsis"], is_figure)
 
 
 def _narrow(cell: Cell, most: int, ellipsis: str, is_figure: bool) -> None:

@@ -19,5 +19,9 @@ class Layout:
         self.glyphs = GLYPHS[options.glyphs]
         self.separator = separator.replace("·", self.glyphs["dot"]) if options.separator is None else options.separator
         self.rows = [[Entry(written) for written in row] for row in options.rows or rows]
+        for row in self.rows:
+            for before, entry in zip(row, row[1:], strict=False):  # noqa: RUF007 - itertools is not loaded yet
+                if entry.join:
+                    entry.head = before.head
         self.entries = [entry for row in self.rows for entry in row]
         self.needs = {registry.find(entry.name).needs for entry in self.entries}

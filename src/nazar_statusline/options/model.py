@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     Written = str | dict[str, object]  # an entry of a row, as it stands in the file
 
 SHOW_MODES = ("previous", "above", "before", "own", "none")
-TABLES = ("guard",)  # the attribute `guard_quota` is the key `quota` in the table `guard`
+TABLES = ("guard", "powerline")  # the attribute `guard_quota` is the key `quota` in the table `guard`
 
 
 class Options:
@@ -56,6 +56,12 @@ class Options:
     guard_quota_message: Annotated[str, "What the guard says about quota"] = (
         "The {name} quota is {percent}% used and resets in {reset}."
     )
+    powerline_start: Annotated[list[str] | None, "Characters before the first block, used in turn"] = None
+    powerline_between: Annotated[list[str] | None, "Characters between blocks, used in turn"] = None
+    powerline_end: Annotated[list[str] | None, "Characters after the last block, used in turn"] = None
+    powerline_backgrounds: Annotated[list[Colour] | None, "The blocks' backgrounds, used in turn"] = None
+    powerline_colors: Annotated[list[Colour] | None, "The blocks' text colours, used in turn"] = None
+    powerline_continues: Annotated[bool, "Whether a row's colours go on from the row above"] = False
     version: Annotated[int, "The version of this file's format"] = 1
 
     # These are found out, and cannot be set in the file.

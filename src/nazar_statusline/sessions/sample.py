@@ -40,7 +40,11 @@ def payload(now: float, tokens: int = 132_000, window: int = 400_000, folder: st
             "total_input_tokens": tokens,
             "context_window_size": 1_000_000,
             "used_percentage": min(100, round(100 * tokens / window)),
-            "current_usage": {"input_tokens": tokens, "cache_creation_input_tokens": 0, "cache_read_input_tokens": 0},
+            "current_usage": {
+                "input_tokens": 0,
+                "cache_creation_input_tokens": tokens // 10,
+                "cache_read_input_tokens": tokens - tokens // 10,
+            },
         },
         "prompt_cache": {"warm": True, "ttl": "1h", "expires_at": int(now + HOUR), "hit_ratio": 0.9},
         "rate_limits": rate_limits(22, now + 2.9 * HOUR, 41, now + 4 * DAY),
@@ -96,6 +100,7 @@ def line(figures: Figures, options: Options, columns: int | None) -> str:
     layout, facts = Layout(options), Facts()
     facts.branch, facts.path, facts.account = "fix/checkout", "~/work/shop/api", "work"
     facts.tokens, facts.todo, facts.today = [5200, 86_000, 310_000, 3_800_000], (3, 7, "Fixing the checkout"), 14.2
+    facts.waiting = ["invoices"]
     facts.answers = {
         "status": Answer({"is_dirty": True, "ahead": 1, "behind": 2}),
         "changes": Answer({"added": 12, "removed": 3}),

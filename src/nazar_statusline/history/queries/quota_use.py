@@ -53,7 +53,7 @@ class QuotaUse:
     facts: dict[str, SessionFacts]
 
     def points_of(self, session: str) -> float:
-        return self.sessions[session] * max(0, self.percent - (self.elsewhere or 0))
+        return self.sessions.get(session, 0) * max(0, self.percent - (self.elsewhere or 0))
 
 
 def use_of(database: Database, account: str, name: str, window: PastWindow) -> QuotaUse:

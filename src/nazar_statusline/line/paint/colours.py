@@ -10,6 +10,11 @@ TRUE_COLOUR = 2**24
 RESET = "\x1b[0m"
 _BASIC = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
 NAMES = (*_BASIC, *[f"bright_{name}" for name in _BASIC])
+_AS_IN_XTERM = (
+    *("000000", "cd0000", "00cd00", "cdcd00", "0000ee", "cd00cd", "00cdcd", "e5e5e5"),
+    *("7f7f7f", "ff0000", "00ff00", "ffff00", "5c5cff", "ff00ff", "00ffff", "ffffff"),
+)
+_BLACK, _WHITE = 16, 231
 _CUBE_LEVELS = (0, 95, 135, 175, 215, 255)
 
 
@@ -29,9 +34,27 @@ def code(colour: Colour, available: int, is_background: bool = False) -> str:
     return str(base + index if index < 8 else base + 60 + index - 8)
 
 
+def contrast(one: Colour, other: Colour) -> float:
+    """The ratio of WCAG 2: from 1 for two equal colours to 21 for black and white."""
+    darker, lighter = sorted((_luminance(one), _luminance(other)))
+    return (lighter + 0.05) / (darker + 0.05)
+
+
+def ink_for(background: Colour) -> Colour:
+    return max(_WHITE, _BLACK, key=lambda ink: contrast(ink, background))
+
+
+def _luminance(colour: Colour) -> float:
+    levels = [channel / 255 for channel in _channels(colour)]
+    red, green, blue = (level / 12.92 if level <= 0.04045 else ((level + 0.055) / 1.055) ** 2.4 for level in levels)
+    return float(0.2126 * red + 0.7152 * green + 0.0722 * blue)
+
+
 def _channels(colour: Colour) -> tuple[int, ...]:
     if isinstance(colour, str):
-        return tuple(bytes.fromhex(colour[1:]))
+        return _channels(NAMES.index(colour)) if colour in NAMES else tuple(bytes.fromhex(colour[1:]))
+    if colour < 16:
+        return tuple(bytes.fromhex(_AS_IN_XTERM[colour]))
     if colour >= 232:
         return (8 + 10 * (colour - 232),) * 3
     return tuple(_CUBE_LEVELS[(colour - 16) // place % 6] for place in (36, 6, 1))

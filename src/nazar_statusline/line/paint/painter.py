@@ -11,8 +11,10 @@ from nazar_statusline.line.paint.width import width
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from nazar_statusline.line.cell import Cell
+    from nazar_statusline.line.cell import Cell, Entry
     from nazar_statusline.options.model import Colour, Options
+
+_INVISIBLE = 1.5  # a contrast
 
 
 class Painter:
@@ -53,16 +55,26 @@ class Painter:
     def _gap(self, cells: list[Cell], index: int) -> str:
         if index == 0:
             return ""
-        return " " if _is_joined(cells, index) else self.separator
+        before, entry = cells[index - 1].entry, cells[index].entry
+        if before is None or entry is None:
+            return self.separator
+        if entry.head is not before.head:
+            entry = entry.head  # which may have had nothing to show
+        if entry.separator is not None and entry is not before:
+            return entry.separator
+        return " " if _is_joined(before, entry, is_at_start=index == 1) else self.separator
 
     def _styled(self, cell: Cell) -> str:
         if not self.options.color:
             return cell.text
         entry, colour = cell.entry, self.theme.get(cell.role)
+        background = entry.background if entry else None
         codes = [EMPHASIS.get((self.options.theme, cell.role)), "1" if entry and entry.bold else None]
         if entry and entry.color is not None and cell.role not in WARNING_BANDS:
             colour, codes[0] = entry.color, "2" if cell.role == "dim" else None
-        codes += [self._code(colour), self._code(entry.background if entry else None, is_background=True)]
+        elif colour is not None and background is not None and colours.contrast(colour, background) < _INVISIBLE:
+            background = None  # a yellow warning on the user's yellow
+        codes += [self._code(colour), self._code(background, is_background=True)]
         style = ";".join(filter(None, codes))
         return f"\x1b[{style}m{linked(cell)}{RESET}" if style else linked(cell)
 
@@ -81,14 +93,13 @@ def _groups(cells: list[Cell]) -> list[list[Cell]]:
     return [groups[0], *filter(None, groups[1:])]
 
 
-def _is_joined(cells: list[Cell], index: int) -> bool:
+def _is_joined(before: Entry, entry: Entry, is_at_start: bool) -> bool:
     """`join` ties an entry to the one before it, or at the start of a row to the one after."""
-    before, entry = cells[index - 1].entry, cells[index].entry
-    if before is None or entry is None:
-        return False
     if entry.join is not None:
         return entry.join
-    return bool(index == 1 and before.join) or (registry.find(before.name).joins and registry.find(entry.name).joins)
+    if is_at_start and before.join and before.head is before:
+        return True
+    return registry.find(before.name).joins and registry.find(entry.name).joins
 
 
 def linked(cell: Cell) -> str:

@@ -3,40 +3,115 @@
 from __future__ import annotations
 
 from nazar_statusline.core.context.bands import WARNING_BANDS
-from nazar_statusline.line.paint.colours import RESET
+from nazar_statusline.line.paint.colours import RESET, ink_for
 from nazar_statusline.line.paint.painter import Painter, linked
 from nazar_statusline.line.paint.width import width
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import TypeVar
+
     from nazar_statusline.line.cell import Cell
     from nazar_statusline.options.model import Colour
 
-_WHITE, _GREY = 231, 238
+    Item = TypeVar("Item")
+    Block = list[Cell]
+
+_GREY = 238
+POINTING_LEFT = ("\ue0b2", "\ue0b6", "\ue0ba", "\ue0be", "\ue0c2", "\ue0c5", "\ue0c7", "\ue0ca", "<")
 
 
 class PowerlinePainter(Painter):
+    """The options' lists are used in turn, so it counts what it has painted."""
+
+    blocks_painted = arrows_painted = groups_painted = 0
+
+    def paint(self, cells: list[Cell], room: int | None) -> str:
+        if not self.options.powerline_continues:
+            self.blocks_painted = 0
+        return super().paint(cells, room)
+
     def _measure_group(self, cells: list[Cell]) -> int:
-        return sum(width(cell.text) + 3 for cell in cells)
+        blocks, options = _blocks(cells), self.options
+        if not blocks:
+            return 0
+        text = sum(2 + Painter._measure_group(self, block) for block in blocks)
+        arrows = (len(blocks) - 1) * _widest(options.powerline_between, usual=1)
+        return text + arrows + _widest(options.powerline_start, usual=0) + _widest(options.powerline_end, usual=1)
 
     def _paint_group(self, cells: list[Cell]) -> str:
-        backgrounds = [self._background(cell) for cell in cells]
-        row, glyphs = "", self.glyphs
-        for cell, background, following in zip(cells, backgrounds, [*backgrounds[1:], None], strict=False):
-            entry = cell.entry
-            ink = entry.color if entry and entry.color is not None and cell.role not in WARNING_BANDS else _WHITE
-            style = f"\x1b[{self._code(ink)};{self._code(background, is_background=True)}m"
-            text = linked(cell).replace(RESET, RESET + style)
-            row += f"{style} \x1b[1m{text}\x1b[22m " if entry and entry.bold else f"{style} {text} "
-            if following == background:
-                row += glyphs["thin_arrow"]
-            else:
-                row += (
-                    f"\x1b[{self._code(background)};{self._code(following, is_background=True) or 49}m{glyphs['arrow']}"
-                )
-        return row and row + RESET
+        if not cells:
+            return ""
+        row = ""
+        last_ink: Colour = 0
+        last_background: Colour | None = None
+        for block in _blocks(cells):
+            for index, cell in enumerate(block):
+                ink, background = self._colours(cell, block[0])
+                if last_background is None:
+                    row += self._cap(self.options.powerline_start, "", background)
+                elif index == 0:
+                    row += self._arrow(last_ink, last_background, background)
+                style = self._style(ink, background)
+                text = linked(cell).replace(RESET, RESET + style)
+                text = f"\x1b[1m{text}\x1b[22m" if cell.entry and cell.entry.bold else text
+                row += style + (self._gap(block, index) if index else " ") + text + " " * (cell is block[-1])
+                last_ink, last_background = ink, background
+            self.blocks_painted += 1
+        row += self._cap(self.options.powerline_end, self.glyphs["arrow"], last_background)
+        self.groups_painted += 1
+        return row + RESET
 
-    def _background(self, cell: Cell) -> Colour:
-        if cell.entry and cell.entry.background is not None and cell.role not in WARNING_BANDS:
-            return cell.entry.background
-        return self.theme.get(cell.role) or _GREY
+    def _colours(self, cell: Cell, head: Cell) -> tuple[Colour, Colour]:
+        """The ink and the background. A warning outranks the entry's own colours, which outrank the block's."""
+        ink = background = None
+        if cell.role in WARNING_BANDS:
+            background = self.theme[cell.role]
+        elif cell.entry and cell.entry.background is not None:
+            ink, background = cell.entry.color, cell.entry.background
+        else:
+            ink = _in_turn(self.options.powerline_colors, self.blocks_painted)
+            background = _in_turn(self.options.powerline_backgrounds, self.blocks_painted)
+            if cell.entry and cell.entry.color is not None:
+                ink = cell.entry.color
+            if background is None and head.entry:
+                background = head.entry.background
+        if background is None:
+            background = self.theme.get(cell.role if head.role in WARNING_BANDS else head.role) or _GREY
+        return ink_for(background) if ink is None else ink, background
+
+    def _arrow(self, ink: Colour, left: Colour, right: Colour) -> str:
+        chosen = _in_turn(self.options.powerline_between, self.arrows_painted)
+        self.arrows_painted += 1
+        if left == right:
+            return self._style(ink, left) + (self.glyphs["thin_arrow"] if chosen is None else chosen)
+        arrow = self.glyphs["arrow"] if chosen is None else chosen
+        return (self._style(right, left) if arrow in POINTING_LEFT else self._style(left, right)) + arrow
+
+    def _cap(self, caps: list[str] | None, usual: str, background: Colour | None) -> str:
+        chosen = _in_turn(caps, self.groups_painted)
+        cap = usual if chosen is None else chosen
+        return cap and self._style(background, None) + cap
+
+    def _style(self, ink: Colour | None, background: Colour | None) -> str:
+        return f"\x1b[{self._code(ink)};{self._code(background, is_background=True) or 49}m"
+
+
+def _blocks(cells: list[Cell]) -> list[Block]:
+    """Entries that `join` ties together share a block."""
+    blocks: list[Block] = []
+    for cell in cells:
+        entry, before = cell.entry, blocks[-1][-1].entry if blocks else None
+        if entry and before and entry.join and entry.head is before.head:
+            blocks[-1].append(cell)
+        else:
+            blocks.append([cell])
+    return blocks
+
+
+def _in_turn(items: list[Item] | None, count: int) -> Item | None:
+    return items[count % len(items)] if items else None
+
+
+def _widest(glyphs: list[str] | None, usual: int) -> int:
+    return max(map(width, glyphs)) if glyphs else usual

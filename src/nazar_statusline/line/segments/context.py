@@ -24,7 +24,7 @@ def context(scene: Scene, entry: Entry) -> Cells:
     role = "dim" if figures.held else figures.band
     counts = formats.fill(figures.tokens, figures.window)
     if set(entry.words) - {"bar"}:
-        if parts := _chosen_parts(scene, entry.words):
+        if parts := _chosen_parts(scene, entry):
             yield Cell(" ".join(parts), parts[-1], role=role)
     elif figures.percent is None:
         if counts:
@@ -38,9 +38,10 @@ def context(scene: Scene, entry: Entry) -> Cells:
         yield Cell(f"({counts}, {percent})" if counts else f"({percent})", percent, role=role)
 
 
-def _chosen_parts(scene: Scene, words: list[str]) -> list[str]:
+def _chosen_parts(scene: Scene, entry: Entry) -> list[str]:
     """`left` turns the others round: they then tell what is still free of the window."""
     tokens, percent, window = scene.figures.tokens, scene.figures.percent, scene.figures.window
+    words = entry.words
     is_left = "left" in words
     if is_left:
         tokens = max(0, window - tokens) if tokens and window else None
@@ -51,7 +52,7 @@ def _chosen_parts(scene: Scene, words: list[str]) -> list[str]:
         parts.append("/".join(map(formats.count, counts)))
     if percent is not None and ("percent" in words or not {"tokens", "window"} & set(words)):
         parts.append(formats.percent(percent))
-    return [*parts[:-1], f"{parts[-1]} left"] if parts and is_left else parts
+    return [*parts[:-1], parts[-1] + entry.unless_labelled("left")] if parts and is_left else parts
 
 
 @segment("delta", "What this turn added, or the mark of a compaction", "▲+3.4k", 60, joins=True)

@@ -7,6 +7,7 @@ from nazar_statusline.core.values import at, number, text, whole
 from nazar_statusline.line.cell import Cell, Scene
 from nazar_statusline.line.registry import segment
 from nazar_statusline.line.segments.quota import clock_time
+from nazar_statusline.line.segments.work import CACHE_FIGURES, cache_figures, named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,9 +42,19 @@ def lines(scene: Scene, entry: Entry) -> Cells:
     "Until when the prompt cache is warm, and its hit ratio",
     "cache until 14:05, 90% hits",
     25,
-    words=("cost",),
+    words=("cost", "clock", "hits", "read", "written"),
 )
 def cache(scene: Scene, entry: Entry) -> Cells:
+    if figures := [word for word in entry.words if word in CACHE_FIGURES]:
+        usage = scene.field("context_window", "current_usage")
+        read, written = (whole(at(usage, f"cache_{kind}_input_tokens")) for kind in ("read", "creation"))
+        if read is not None and written is not None and (shown := named(cache_figures(read, written), figures, entry)):
+            yield Cell(shown, label="cache")
+    else:
+        yield from _warmth(scene, entry)
+
+
+def _warmth(scene: Scene, entry: Entry) -> Cells:
     payload, now = scene.figures.payload, scene.figures.now
     is_warm, expires_at = scene.figures.is_cache_warm, payload.cache_expires_at
     if is_warm is None:
@@ -51,8 +62,8 @@ def cache(scene: Scene, entry: Entry) -> Cells:
     briefly = "warm" if is_warm else "cold"
     state = f"until {clock_time(expires_at, now)}" if is_warm and expires_at else briefly
     ratio = number(scene.field("prompt_cache", "hit_ratio"), 1)
-    details = [] if ratio is None else [f"{formats.percent(100 * ratio)} hits"]
-    if entry.words:
+    details = [] if ratio is None or "clock" in entry.words else [f"{formats.percent(100 * ratio)} hits"]
+    if "cost" in entry.words:
         details = _cost_of_a_miss(scene) or details
     forms = [", ".join([state, *details[:count]]) for count in range(len(details), -1, -1)]
     yield Cell(*forms, briefly, label="cache", role="dim" if is_warm else "notice")
@@ -62,8 +73,8 @@ def _cost_of_a_miss(scene: Scene) -> list[str]:
     tokens = whole(scene.field("prompt_cache", "recache_tokens_if_cold"))
     cause = scene.field("prompt_cache", "last_miss_cause")
     causes = at(cause, "causes")
-    named = text(causes[0] if isinstance(causes, list) and causes else cause)
-    parts = [f"a miss re-reads {formats.count(tokens)}" if tokens else "", f"last miss: {named}" if named else ""]
+    last = text(causes[0] if isinstance(causes, list) and causes else cause)
+    parts = [f"a miss re-reads {formats.count(tokens)}" if tokens else "", f"last miss: {last}" if last else ""]
     return [part.replace("_", " ") for part in parts if part]
 
 

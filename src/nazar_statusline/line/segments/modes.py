@@ -11,10 +11,11 @@ if TYPE_CHECKING:
     from nazar_statusline.line.registry import Cells
 
 
-@segment("model", "The model's name", "Opus", 65, joins=True)
+@segment("model", "The model's name", "Opus", 65, joins=True, words=("short",))
 def model(scene: Scene, entry: Entry) -> Cells:
     if name := scene.figures.model:
-        yield Cell(name, name.partition(" (")[0], name.removeprefix("Claude ").split()[0])
+        short = name.partition(" (")[0]  # without "(1M context)"
+        yield Cell(short if entry.words else name, short, name.removeprefix("Claude ").split()[0])
 
 
 @segment("effort", "The reasoning effort", "high", 40)

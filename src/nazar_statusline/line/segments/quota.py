@@ -15,20 +15,22 @@ if TYPE_CHECKING:
     from nazar_statusline.line.cell import Entry
     from nazar_statusline.line.registry import Cells
 
-_WORDS = ("bar", "countdown", "clock", "pace", "plain", "left")
+_WORDS = ("bar", "countdown", "clock", "pace", "plain", "left", "timer", "elapsed")
 _PACE_FROM_PERCENT, _RESET_FROM_PERCENT = 50, 70
 
 
 @segment("quota", "Every quota window", "5h 22% | 7d 41%", 90, words=_WORDS)
 def every_window(scene: Scene, entry: Entry) -> Cells:
     for window in scene.figures.quota:
-        yield _cell(window, scene, entry.words)
+        yield from _cells(window, scene, entry)
 
 
 def _register(name: str, description: str, example: str) -> None:
     @segment(quota.label(name), description, example, 90, words=_WORDS)
     def one_window(scene: Scene, entry: Entry) -> Cells:
-        yield from (_cell(window, scene, entry.words) for window in scene.figures.quota if window.name == name)
+        for window in scene.figures.quota:
+            if window.name == name:
+                yield from _cells(window, scene, entry)
 
 
 _register(quota.FIVE_HOUR, "The five-hour window", "5h 64% out in ~50m")
@@ -36,13 +38,28 @@ _register(quota.SEVEN_DAY, "The seven-day window", "7d 91% resets in 5h")
 _register(quota.SPEND_LIMIT, "The spend limit", "spend 112%")
 
 
-def _cell(window: quota.QuotaWindow, scene: Scene, words: list[str]) -> Cell:
-    now, used = scene.figures.now, formats.whole_percent(window.percent)
+def _cells(window: quota.QuotaWindow, scene: Scene, entry: Entry) -> Cells:
+    if "timer" not in entry.words and "elapsed" not in entry.words:
+        yield _use(window, scene, entry)
+    elif shown := _time_alone(window, scene.figures.now, entry.words):
+        yield Cell(shown, label=quota.label(window.name))
+
+
+def _time_alone(window: quota.QuotaWindow, now: float, words: list[str]) -> str | None:
+    if not window.resets_at:
+        return None
+    if "elapsed" in words:
+        length = quota.length(window.name)
+        return formats.duration(now - (window.resets_at - length)) if length else None
+    return clock_time(window.resets_at, now) if "clock" in words else formats.duration(window.resets_at - now)
+
+
+def _use(window: quota.QuotaWindow, scene: Scene, entry: Entry) -> Cell:
+    now, used, words = scene.figures.now, formats.whole_percent(window.percent), entry.words
     reached = 0 if "plain" in words else used
     shown = max(0, 100 - used) if "left" in words else window.percent
-    figure = (
-        formats.percent(shown) + (" left" if "left" in words else "") + (" credits" if window.is_on_credits else "")
-    )
+    figure = formats.percent(shown) + (entry.unless_labelled("left") if "left" in words else "")
+    figure += " credits" if window.is_on_credits else ""
     out = quota.out_in(window, now) if "pace" in words or reached >= _PACE_FROM_PERCENT else None
     reset = None
     if window.resets_at and "clock" in words:

@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from nazar_statusline.line.cell import Entry
     from nazar_statusline.line.registry import Cells
 
-_WORDS = ("input", "output", "cached")
+CACHE_FIGURES = ("read", "written", "hits")
+_WORDS = ("input", "output", "cached", *CACHE_FIGURES)
+_NAMES = {"input": "in", "output": "out"}
 _LONGEST_NAME = 32
 
 
@@ -21,10 +23,21 @@ def tokens(scene: Scene, entry: Entry) -> Cells:
     if scene.facts.tokens is None:
         return
     sent, received, written, read = scene.facts.tokens
-    counts = {"input": (sent, "in"), "output": (received, "out"), "cached": (written + read, "cached")}
-    chosen = [counts[word] for word in entry.words] or [(sent + received + written + read, "tokens")]
-    is_named = entry.label is None or len(chosen) > 1
-    yield Cell(" ".join(formats.count(count) + f" {name}" * is_named for count, name in chosen))
+    counts = {"input": sent, "output": received, "cached": written + read, "tokens": sum(scene.facts.tokens)}
+    figures = {word: formats.count(count) for word, count in counts.items()} | cache_figures(read, written)
+    if shown := named(figures, entry.words or ["tokens"], entry):
+        yield Cell(shown)
+
+
+def cache_figures(read: int, written: int) -> dict[str, str]:
+    hits = {"hits": formats.percent(100 * read / (read + written))} if read + written else {}
+    return {"read": formats.count(read), "written": formats.count(written), **hits}
+
+
+def named(figures: dict[str, str], words: list[str], entry: Entry) -> str:
+    """The chosen figures, each with its name, unless one stands alone behind the entry's label."""
+    is_named = entry.label is None or len(words) > 1
+    return " ".join(figures[word] + f" {_NAMES.get(word, word)}" * is_named for word in words if word in figures)
 
 
 @segment("todo", "Tasks done, and the one in progress", "3/7 Fixing the checkout", 35, needs="todo")

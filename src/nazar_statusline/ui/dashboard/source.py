@@ -65,7 +65,7 @@ def five_hour_shares(database: Database, snapshots: list[Snapshot]) -> dict[str 
     for (account, _), window in windows.items():
         if account and (past := window_at(database, account, window.name, window.ends_by() - 1, [window])):
             use = use_of(database, account, window.name, past)
-            shares |= {session: use.points_of(session) for session in use.sessions}
+            shares |= {session: use.points_of(session) for session in use.facts}
     return shares
 
 

@@ -21,6 +21,7 @@ _HINTS = {
     "max_width": "cells",
     "priority": "0 to 100; the lowest goes first",
     "join": "yes: no separator before it",
+    "separator": 'what goes before it; "" for nothing',
     "every": "git and commands: seconds between runs",
     "timeout": "git and commands: seconds to wait",
 }
@@ -114,7 +115,7 @@ class StyleForm(ModalScreen[bool]):
             yield Static(Text(self.help), id="told")
 
     def on_input_changed(self) -> None:
-        typed = {str(field.name): field.value for field in self.query(Input) if field.value.strip()}
+        typed = {str(field.name): field.value for field in self.query(Input) if _is_filled(field)}
         try:
             checked = entries.checked({key: _value(key, text) for key, text in typed.items()})
             assert isinstance(checked, dict)
@@ -132,8 +133,12 @@ class StyleForm(ModalScreen[bool]):
             self.dismiss(True)
 
 
+def _is_filled(field: Input) -> bool:
+    return bool(field.value if field.name == "separator" else field.value.strip())
+
+
 def _value(key: str, typed: str) -> object:
-    if key in ("segment", "label"):
+    if key in ("segment", "label", "separator"):
         return "" if typed == '""' else typed
     typed = typed.strip()
     if key in ("bold", "join"):
