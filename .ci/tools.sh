@@ -4,7 +4,7 @@
 client_version=2.1.358
 
 export DEBIAN_FRONTEND=noninteractive
-packages=(chromium fish fonts-dejavu-core gcc git iproute2 libc6-dev shellcheck strace tmux util-linux wine wine64 zsh)
+packages=(chromium firefox-esr fish fonts-dejavu-core gcc git iproute2 libc6-dev shellcheck strace tmux util-linux wine wine64 zsh)
 command -v npm > /dev/null || packages+=(npm)
 apt-get update -qq
 apt-get install -y -qq --no-install-recommends "${packages[@]}" > /dev/null
@@ -20,6 +20,7 @@ for version in 3.11 3.12 3.13 3.14 3.15; do
   conda_forge "pythons/$version" "python=$version"
 done
 conda_forge old-python python=3.9
+conda_forge geckodriver geckodriver
 conda_forge powershell powershell
 conda_forge windows-bash --platform win-64 m2-bash
 conda_forge windows-python --platform win-64 python=3.12
@@ -34,7 +35,7 @@ npm install --silent --ignore-scripts --prefix "$tools/typescript" typescript@5
 npm install --silent --ignore-scripts --prefix "$tools/ccstatusline" ccstatusline@2.2.30
 clients=("$tools"/client/node_modules/@anthropic-ai/claude-code-linux-*/claude)
 
-export PATH="$PATH:$tools/powershell/bin:$tools/typescript/node_modules/.bin:$tools/ccstatusline/node_modules/.bin"
+export PATH="$PATH:$tools/geckodriver/bin:$tools/powershell/bin:$tools/typescript/node_modules/.bin:$tools/ccstatusline/node_modules/.bin"
 export TESTS_NEED_TOOLS=1
 export TESTS_CLIENT=${clients[0]}
 export TESTS_PYTHONS=$tools/pythons

@@ -177,7 +177,7 @@ def test_a_killed_worker_costs_nothing(home, much_to_read):
     "script",
     [
         "import multiprocessing; multiprocessing.set_start_method('spawn', force=True)",
-        "import multiprocessing\ndef refuse(self): open('tried', 'w'); raise OSError\nmultiprocessing.Process.start = refuse",
+        "from multiprocessing import Process\ndef no(self): open('tried', 'w'); raise OSError\nProcess.start = no",
     ],
     ids=["spawned", "not started"],
 )

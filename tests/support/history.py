@@ -1,7 +1,12 @@
 """History of earlier days, which no render can write today."""
 
 import json
+import re
 import time
+
+from support.payloads import DAY, HOUR
+
+MIDNIGHT = (time.time() // DAY - 1) * DAY
 
 
 def record(moment, **fields):
@@ -18,3 +23,14 @@ def write_history(home, records):
 
 def usage_of(home, by="session", key="inputTokens", *arguments):
     return {row["key"]: row[key] for row in home.json("usage", "--by", by, *arguments)}
+
+
+def write_readings(home, readings):
+    """Each is the hour, the percentage, and the hour of the reset."""
+    quotas = ((at, {"five_hour": [used, MIDNIGHT + reset * HOUR]}) for at, used, reset in readings)
+    write_history(home, [record(MIDNIGHT + at * HOUR, quota=quota) for at, quota in quotas])
+
+
+def report_data(home, *arguments, **env):
+    home.run("report", *arguments, **env)
+    return json.loads(re.search(r'id="data"[^>]*>(.*?)</script>', (home.path / "nazar-report.html").read_text())[1])

@@ -1,23 +1,19 @@
-import json
 import re
 import time
 
 import pytest
 from playwright.sync_api import sync_playwright
+from selenium import webdriver
+from selenium.webdriver import Keys
+from selenium.webdriver.common.by import By
 from support import tools
-from support.history import record, write_history
-from support.payloads import DAY, HOUR, boundary, payload, recording, with_quota
+from support.history import MIDNIGHT, record, report_data, write_history, write_readings
+from support.payloads import DAY, HOUR, boundary, recording
 from support.transcripts import prompt, response, result, stamp, write_transcript
 
 pytestmark = pytest.mark.slow
 
-MIDNIGHT = (time.time() // DAY - 1) * DAY
 HOSTILE = '</script><img src=x onerror="console.error(1)">'
-
-
-def report_data(home, *arguments, **env):
-    home.run("report", *arguments, **env)
-    return json.loads(re.search(r'id="data"[^>]*>(.*?)</script>', (home.path / "nazar-report.html").read_text())[1])
 
 
 @pytest.fixture
@@ -82,32 +78,6 @@ def test_with_no_data_it_says_what_to_do(home, opened):
     assert "history is off" in opened().inner_text("main")
 
 
-def test_an_unknown_cost_is_not_zero(home):
-    home.line(payload())
-    assert report_data(home)["totals"]["cost"] is None
-
-
-def test_cost_is_split_at_local_midnight(home):
-    midnight = (time.time() // DAY - 2) * DAY - 9 * HOUR
-    write_history(home, [record(midnight - 60, cost=3), record(midnight + 60, cost=5)])
-    assert [cost for _, cost in report_data(home, TZ="JST-9")["costByDay"]] == [3, 2]
-    assert [cost for _, cost in report_data(home)["costByDay"]] == [5]
-
-
-def write_readings(home, readings):
-    """Each is the hour, the percentage, and the hour of the reset."""
-    quotas = ((at, {"five_hour": [used, MIDNIGHT + reset * HOUR]}) for at, used, reset in readings)
-    write_history(home, [record(MIDNIGHT + at * HOUR, quota=quota) for at, quota in quotas])
-
-
-def test_a_window_runs_out_once_at_its_true_time(home):
-    write_readings(home, [(0, 80, 3), (1, 100, 3), (1.5, 99, 3), (2, 100, 3.01), (4, 5, 9), (4.1, 100, 3), (5, 100, 9)])
-    for since in ("7d", stamp(MIDNIGHT + 1.7 * HOUR)):
-        (five_hour,) = report_data(home, "--since", since)["quotas"]
-        assert [(moment - MIDNIGHT) / HOUR for moment, _ in five_hour["ranOut"]] == [1, 5]
-        assert [used for _, used in five_hour["windows"][1]["readings"]] == [5, 100]
-
-
 def test_another_login_with_an_earlier_reset_and_many_run_outs(home, opened):
     write_readings(home, [*((hour, 100, hour + 5) for hour in range(-40, -10, 6)), (0, 40, 5), (1, 100, 3)])
     page = opened()
@@ -116,24 +86,21 @@ def test_another_login_with_an_earlier_reset_and_many_run_outs(home, opened):
     page.locator("#quota tbody tr").nth(5).wait_for()
 
 
-def test_a_long_session_is_thinned_without_losing_its_peak(home):
-    sizes = (190_000 if turn == 1234 else 1000 + turn for turn in range(5000))
-    write_history(home, [record(MIDNIGHT + turn, turn=turn, tokens=size) for turn, size in enumerate(sizes)])
-    (session,) = report_data(home)["sessions"]
-    assert len(session["points"]) <= 412
-    assert max(size for *_, size in session["points"]) == 190_000
-
-
 def test_any_session_can_be_found_sorted_and_filtered(home, opened):
     fields = ({"session": f"s{number}", "name": f"task {number}", "project": f"p{number % 2}"} for number in range(400))
     write_history(home, [record(MIDNIGHT + place, cost=place % 77, **one) for place, one in enumerate(fields)])
     page = opened()
+    page.evaluate("document.querySelector('#list .scroller').scrollTop = 900")
     page.click("#sessions button:text('Cost')")
+    assert page.evaluate("document.querySelector('#list .scroller').scrollTop") == 0
+    assert page.inner_text("#sessions tfoot").split() == ["Total", "400", "$14,735.00"]
     assert "$76.00" in page.inner_text("#sessions tbody tr")
     page.select_option("#project", "p1")
     assert page.inner_text("#found").startswith("200 of 400")
     page.fill("#search", "s399")
     page.click("#sessions tbody a")
+    page.locator("#session h3", has_text="task 399").wait_for()
+    page.reload()
     assert page.inner_text("#session h3") == "task 399"
     assert report_data(home, "--project", "p0", "--until", stamp(MIDNIGHT + 10))["totals"]["sessions"] == 5
 
@@ -158,11 +125,12 @@ def test_the_heaviest_turns_and_a_compaction_at_its_own_time(home, opened):
     top = [row.split("\t")[3:5] for row in page.locator("#heaviest tbody tr").all_inner_texts()]
     assert top == [["+340k", "Read dump.sql"], ["+250k", "start"]]
     page.click("#heaviest a")
+    page.locator("#session .told", has_text="turn 3").wait_for()
     assert "turn 3 added 340k, Read dump.sql" in page.inner_text("#session .told")
-    assert page.locator("#session .mark.heavy").count() == 2
+    assert page.locator("#session .mark.heavy").count() == 3
     assert 360_000 in page.evaluate("[...charts].at(-1).data[1]")
     page.hover("#session .mark:text('⟲M')")
-    assert page.inner_text("#session .told").endswith("10:30: manual compaction")
+    assert re.search("10:30: manual compaction.* to 20k$", page.inner_text("#session .told"))
     page.click("#session summary")
     assert page.locator("#session details tbody tr").nth(1).inner_text().endswith("10:30\tmanual compaction\t20k")
 
@@ -176,15 +144,6 @@ def test_a_session_of_three_mornings_is_drawn_by_turn(home, opened):
     assert sum("\n" in label for label in labels) == 3
     assert len(set(labels)) == len(labels)
     assert time.strftime("%Y") in page.inner_text("#period")
-
-
-def test_accounts_keep_their_names(home):
-    home.line_at(-2 * DAY, with_quota(5), CLAUDE_CONFIG_DIR=str(home.path / ".claude-work"))
-    home.line(with_quota(9, session="other"))
-    names = [
-        {one["id"]: one["account"] for one in report_data(home, "--since", since)["sessions"]} for since in ("7d", "1h")
-    ]
-    assert names == [{"s1": "work", "other": "default"}, {"other": "default"}]
 
 
 def test_the_keyboard_reaches_every_charts_figures(opened):
@@ -210,8 +169,69 @@ def test_a_long_project_name_breaks_no_time(home, opened, width):
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
-def test_the_default_file_is_never_written_through_a_link(installed):
-    before = installed.settings.read_bytes()
-    (installed.path / "nazar-report.html").symlink_to(installed.settings)
-    assert report_data(installed)["sessions"] == []
-    assert installed.settings.read_bytes() == before
+def test_tab_passes_a_list_in_one_stop_and_the_arrows_move_in_it(home, opened):
+    write_history(home, [record(MIDNIGHT + place, session=f"s{place}", delta=5, cost=1) for place in range(200)])
+    page, stops = opened(), 0
+    while page.keyboard.press("Tab") or page.evaluate("document.activeElement.tagName") != "BODY":
+        stops += 1
+    assert 8 < stops < 20
+    page.focus("#sessions tbody a")
+    for key in ("ArrowDown", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    page.locator("#session h3", has_text="s197").wait_for()
+
+
+def test_two_fingers_zoom(opened):
+    page = opened("--demo", width=390, has_touch=True)
+    page.locator("#session .u-over").scroll_into_view_if_needed()
+    box, screen = page.locator("#session .u-over").bounding_box(), page.context.new_cdp_session(page)
+    width = "(({ min, max }) => max - min)([...charts].at(-1).scales.x)"
+    whole = page.evaluate(width)
+    for kind, apart in (("touchStart", 20), ("touchMove", 40), ("touchMove", 80)):
+        fingers = [{"x": box["x"] + box["width"] / 2 + side * apart, "y": box["y"] + 50} for side in (-1, 1)]
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    page.wait_for_function(f"() => Math.abs({width} / {whole} - 0.25) < 0.01")
+
+
+def test_a_period_without_turns_opens_on_the_last_window_that_ran_out(home, opened):
+    readings = [(1, 100, 3), (5, 100, 9), (12, 99.96, 15)]
+    quotas = ((at, {"five_hour": [used, MIDNIGHT + reset * HOUR]}) for at, used, reset in readings)
+    write_history(home, [record(MIDNIGHT + at * HOUR, tokens=None, quota=quota) for at, quota in quotas])
+    page = opened(timezone_id="UTC", locale="en-GB")
+    assert (page.inner_text("#total-turns"), page.inner_text("#total-ran-out")) == ("0", "2×")
+    assert re.search("4:00 to 0?9:00: 100% used at 0?5:00$", page.inner_text("#window h3"))
+    page.select_option("#window-choice", index=0)
+    assert page.inner_text("#window h3").endswith("15:00: 99% used")
+
+
+def test_what_is_missing_or_partial_is_said_on_the_page(home, opened):
+    write_transcript(home, prompt("one"), response("a", 20_000))
+    assert "The nearest: shop." in opened("--project", "shpo").inner_text(".problem")
+    page = opened()
+    assert "there at the first response" in page.inner_text("#growth-by-source")
+    page.click("#tokens-by-day summary")
+    assert "(partial)" in page.inner_text("#tokens-by-day tbody")
+    assert page.inner_text("#tokens-by-day tfoot").split() == ["Total", "10", "100", "0", "20k", "20.1k"]
+
+
+def test_firefox_draws_sorts_and_keeps_the_open_session(home):
+    options = webdriver.FirefoxOptions()
+    options.binary_location = tools.program("firefox-esr")
+    options.add_argument("-headless")
+    home.run("report", "--demo")
+    with webdriver.Firefox(options, webdriver.FirefoxService(tools.program("geckodriver"), env=home.env)) as browser:
+
+        def find(selector):
+            return browser.find_element(By.CSS_SELECTOR, selector)
+
+        browser.get((home.path / "nazar-report.html").as_uri())
+        assert len(browser.find_elements(By.TAG_NAME, "canvas")) == 5
+        assert "100% used" in find("#window h3").text
+        cost = find("#sessions thead th:last-child")
+        cost.find_element(By.TAG_NAME, "button").click()
+        assert cost.get_attribute("aria-sort") == "descending"
+        find("#sessions tbody a").send_keys(Keys.ARROW_DOWN, Keys.ENTER)
+        browser.refresh()
+        assert find("#sessions tbody tr[aria-current]").text.endswith(find("#session p").text.split()[-1])
+        assert browser.current_url.partition("#session=")[2] in find("#session p").text.split()
+        assert find("#session canvas").size["width"] > 300

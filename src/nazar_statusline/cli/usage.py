@@ -118,9 +118,9 @@ def report(
     demo: bool,
 ) -> None:
     """Write an HTML report of sessions, quota, cost and tokens."""
-    from nazar_statusline.history.queries.report_data import report_data
     from nazar_statusline.system import durable
     from nazar_statusline.ui.demo import Demo
+    from nazar_statusline.ui.report.data import report_data
     from nazar_statusline.ui.report.page import render
 
     end = min(until or LATEST_TIME, time.time() + MINUTE)  # with room for a clock that was just set back

@@ -48,7 +48,7 @@ CREATE TABLE turns (
 CREATE INDEX turns_by_time ON turns (time);
 CREATE INDEX turns_by_session ON turns (session);
 
--- `before` and `after` are the sizes of the context, which only a transcript's record has.
+-- `before` and `after` are the sizes of the context. Only a transcript's record has the first.
 CREATE TABLE compactions (
   session TEXT, identity TEXT, is_recorded INTEGER, time REAL, trigger TEXT, before INTEGER, after INTEGER,
   PRIMARY KEY (session, identity)

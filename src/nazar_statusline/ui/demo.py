@@ -104,6 +104,7 @@ class Demo:
         row = key, session, 0, moment, record["model"], None, key, 0, *counts, weight, *split, *rebuild
         helper = -key, session, 0, moment, record["model"], f"a{key}", -key, 0, *counts, 4 * weight, *[None] * 7
         responses.save(self.database, [row, helper] if key % 19 == 0 else [row], is_whole_file=False)
+        self.database.execute("INSERT INTO agent_types VALUES (?, ?, 'Explore')", [session, f"a{key}"])
         sources = json.dumps({name: int(share * added) for name, share in _SOURCES.items()})
         turn = turns.TurnRow(key, session, record["turn"], moment - 40, moment, record["model"], tokens, tokens)
         turn.delta, turn.growth, turn.compaction = record["delta"], added, record["compaction"]

@@ -156,6 +156,8 @@ class _Batch:
         self.latest: dict[str, Record] = {}
         self.spending: dict[tuple[object, ...], list[Any]] = {}
         self.compactions: list[tuple[object, ...]] = []
+        self.first_sizes: list[tuple[int, str, float]] = []  # since the batch began, or since a compaction
+        self.sized: set[str] = set()
         self.readings: list[tuple[object, ...]] = []
         self.last_readings: dict[tuple[object, ...], tuple[float, float]] = {}
 
@@ -175,6 +177,11 @@ class _Batch:
         if trigger:
             identity = f"logged {record.get('since')} {record.get('compactions', moment)}"  # a kill can double a record
             self.compactions.append((session, identity, moment, trigger))
+        if tokens and (trigger or session not in self.sized):
+            self.first_sizes.append((tokens, session, moment))
+            self.sized.add(session)
+        elif trigger:
+            self.sized.discard(session)
         account = record.get("account") or ""
         for name, (percent, resets_at) in record.get("quota", {}).items():
             window = account, name, resets_at
@@ -220,6 +227,8 @@ class _Batch:
         turns.save(self.database, self.turns.values())
         many("INSERT INTO spending VALUES (?, ?, ?, ?)", self.spending.values())
         many("INSERT OR IGNORE INTO compactions VALUES (?, ?, 0, ?, ?, NULL, NULL)", self.compactions)
+        awaits_a_size = "NOT is_recorded AND after IS NULL AND session = ? AND time <= ?"
+        many(f"UPDATE compactions SET after = ? WHERE {awaits_a_size}", self.first_sizes)
         many("INSERT INTO quota_readings VALUES (?, ?, ?, ?, ?)", self.readings)
         many("INSERT OR REPLACE INTO running_totals VALUES (?, ?)", self.totals.items())
         for session, record in self.latest.items():
@@ -234,7 +243,9 @@ class _Batch:
 def _follow_sizes(turn: TurnRow, record: Record) -> None:
     tokens, delta = record.get("tokens"), record.get("delta")
     if tokens is not None:
-        first_step = tokens if delta is None and record["turn"] <= 1 else delta or 0
+        # A session whose very first payload had a count was already running, as when the line is installed.
+        is_new_context = delta is None and record["turn"] <= 1 and record.get("since") != record["time"]
+        first_step = tokens if is_new_context else delta or 0
         turn.growth += max(0, first_step if turn.tokens is None else tokens - turn.tokens)
         turn.tokens, turn.delta, turn.peak = tokens, delta, max(turn.peak, tokens)
     if tokens is not None or turn.tokens is None:

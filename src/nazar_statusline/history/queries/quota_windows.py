@@ -1,12 +1,15 @@
 """Each quota window that was seen: its readings, and when it ran out."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from nazar_statusline.core import quota
 from nazar_statusline.core.formats import DAY
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.queries.scope import Scope
+
+_READINGS = "SELECT time, percent, resets_at FROM quota_readings WHERE account = ? AND name = ? AND resets_at > time"
 
 
 @dataclass
@@ -54,18 +57,23 @@ def window_at(
     readings = [
         (round(one.observed_at, 3), one.percent, one.resets_at) for one in live if one.name == name and one.resets_at
     ]
-    query = "SELECT time, percent, resets_at FROM quota_readings WHERE account = ? AND name = ? AND resets_at > time"
     if moment is None:
-        candidates = readings + database.execute(f"{query} ORDER BY time DESC LIMIT 1", [account, name]).fetchall()
+        candidates = readings + database.execute(f"{_READINGS} ORDER BY time DESC LIMIT 1", [account, name]).fetchall()
     else:
         nearby = database.execute(
-            f"{query} AND time BETWEEN ? AND ?", [account, name, moment - length, moment + length]
+            f"{_READINGS} AND time BETWEEN ? AND ?", [account, name, moment - length, moment + length]
         )
         candidates = [one for one in (*readings, *nearby) if one[2] - length <= moment < one[2]]
     if not candidates:
         return None
-    resets_at = max(candidates)[2]
-    readings += database.execute(f"{query} AND time BETWEEN ? AND ?", [account, name, resets_at - length, resets_at])
-    own = sorted((seen, percent) for seen, percent, resets in readings if quota.same_reset(resets, resets_at))
-    own = own or [max(candidates)[:2]]
+    return whole_window(database, account, name, max(candidates)[2], [max(candidates), *readings])
+
+
+def whole_window(
+    database: Database, account: str, name: str, resets_at: float, known: Iterable[tuple[float, float, float]] = ()
+) -> PastWindow:
+    """With all its readings: those of the index, and the `known` ones."""
+    since = resets_at - (quota.length(name) or 0)
+    stored = database.execute(f"{_READINGS} AND time BETWEEN ? AND ?", [account, name, since, resets_at])
+    own = sorted({(seen, used) for seen, used, resets in (*known, *stored) if quota.same_reset(resets, resets_at)})
     return PastWindow(resets_at, own, next((seen for seen, percent in own if percent >= 100), None))

@@ -52,6 +52,11 @@ def turns(database: Database, scope: Scope) -> Iterator[Turn]:
     return (turn for turn in found if turn.session in sessions)
 
 
+def turns_of(database: Database, session: str, scope: Scope) -> list[Turn]:
+    query = f"{_TURNS} INDEXED BY turns_by_session WHERE session = :session AND {_WITHIN} ORDER BY time, id"
+    return list(map(Turn._make, database.execute(query, scope.times | {"session": session})))
+
+
 def compactions(database: Database, scope: Scope) -> list[Compaction]:
     query = f"SELECT session, time, trigger, before, after FROM compactions WHERE {_WITHIN} ORDER BY time"
     return list(map(Compaction._make, database.execute(query, scope.times)))

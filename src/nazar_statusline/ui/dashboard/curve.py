@@ -46,11 +46,12 @@ def _marks(columns: list[list[Turn]]) -> str:
 
 
 def heaviest(turns: list[Turn], count: int) -> Table:
-    table = Table("Heaviest turns", "Added", "Context", "Cost", "When", box=None, pad_edge=False)
+    table = Table("Heaviest turns", "Added", "Cause", "Context", "Cost", "When", box=None, pad_edge=False)
     for turn in heapq.nlargest(count, (turn for turn in turns if turn.growth), lambda turn: turn.growth):
         table.add_row(
             f"turn {turn.number}",
             formats.signed_count(turn.growth),
+            Text(turn.cause or "-", no_wrap=True, overflow="ellipsis"),
             formats.count(turn.tokens or 0),
             "-" if turn.cost is None else formats.dollars(turn.cost),
             time.strftime("%a %H:%M", time.localtime(turn.time)),

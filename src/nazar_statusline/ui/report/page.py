@@ -7,6 +7,7 @@ import jinja2
 from markupsafe import Markup
 
 from nazar_statusline.core import formats
+from nazar_statusline.ui.tables.explanation import MEANINGS
 
 
 def render(data: dict[str, Any], demo: bool, why_empty: str) -> str:
@@ -16,4 +17,4 @@ def render(data: dict[str, Any], demo: bool, why_empty: str) -> str:
     environment.filters |= {"count": formats.count, "dollars": formats.dollars}
     environment.globals["asset"] = lambda name: Markup((assets / name).read_text("utf-8"))
     template = environment.from_string((assets / "report.html").read_text("utf-8"))
-    return template.render(data=data, demo=demo, why_empty=why_empty)
+    return template.render(data=data, demo=demo, why_empty=why_empty, meanings=MEANINGS)

@@ -58,7 +58,7 @@ def elsewhere(use: QuotaUse) -> str | None:
     return None if use.sessions else "No session on this machine is known to have run in it."
 
 
-def costliest(use: QuotaUse) -> list[tuple[str, str, str]]:
+def costliest_events(use: QuotaUse) -> list[tuple[float, str, str]]:
     """The time, the session and what happened, in the order of time."""
     events = [
         (one.share, one.time, one.session, rewrote(one.tokens, one.cause, one.pause_seconds)) for one in use.rebuilds
@@ -68,10 +68,7 @@ def costliest(use: QuotaUse) -> list[tuple[str, str, str]]:
         for one in use.subagents
     ]
     largest = sorted((event for event in events if event[0] >= _WORTH_LISTING), reverse=True)[:_COSTLIEST_LISTED]
-    return [
-        (clock(moment, use.name != quota.FIVE_HOUR), session_name(use, session, with_place=False), what)
-        for _, moment, session, what in sorted(largest, key=lambda event: event[1])
-    ]
+    return sorted(event[1:] for event in largest)
 
 
 def shares_table(*groups: list[tuple[str, float]]) -> Table:
@@ -91,10 +88,11 @@ def whole(use: QuotaUse) -> list[RenderableType]:
     parts += filter(None, [elsewhere(use)])
     if use.sessions:
         parts += ["", shares_table(session_shares(use), cause_shares(use))]
-    if events := costliest(use):
+    if events := costliest_events(use):
         table = Table.grid(padding=(0, 2))
-        for when, session, what in events:
-            table.add_row(f"  {when}", Text(session[:24]), Text(what))
+        for moment, session, what in events:
+            when, name = clock(moment, use.name != quota.FIVE_HOUR), session_name(use, session, with_place=False)
+            table.add_row(f"  {when}", Text(name[:24]), Text(what))
         parts += ["", Text("Costliest", "bold"), table]
     if sentences := advice_on(use):
         parts += ["", *map(Text, sentences)]

@@ -14,7 +14,8 @@ const day = dated({ month: "short", day: "numeric", ...(needsYear && { year: "nu
 const clock = dated({ hour: "numeric", minute: "2-digit" });
 const moment = (seconds) => `${day(seconds)}, ${clock(seconds)}`;
 const dollars = (amount) => (amount == null ? "–" : amount.toLocaleString("en-US", { style: "currency", currency: "USD" }));
-const percent = (share) => `${share}%`;
+const percent = (used) => `${Math.floor(used + 1e-9)}%`; // 99.96 is not yet 100
+const share = (part) => (part > 0 && part < 0.005 ? "<1%" : `~${Math.round(100 * part)}%`);
 const known = (format) => (plot, value) => (value == null ? "–" : format(value));
 const colour = (name, alpha = "") => () =>
   getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim() + alpha;
@@ -36,22 +37,6 @@ function fillTime(element, seconds) {
   append(element, "span", "", clock(seconds));
 }
 
-// The figures of a chart as a table, for the keyboard and for a screen reader. It is built when it is first opened.
-function figures(parent, summary, heading, rows) {
-  const details = append(parent, "details");
-  append(details, "summary", "", summary);
-  details.addEventListener("toggle", () => {
-    const scroller = Object.assign(append(details, "div", "scroller"), { tabIndex: 0 });
-    const table = append(scroller, "table"), titles = append(append(table, "thead"), "tr"), body = append(table, "tbody");
-    heading.forEach((title) => append(titles, "th", "", title));
-    for (const [first, ...rest] of rows()) {
-      const row = append(body, "tr");
-      typeof first === "number" ? fillTime(append(append(row, "td"), "time"), first) : append(row, "td", "", first);
-      rest.forEach((value) => append(row, "td", "", value));
-    }
-  }, { once: true });
-}
-
 // The date stands under the first tick and wherever it changes, so no two labels are the same.
 function timeLabels(ticks, showsClock) {
   return ticks.map((seconds, index) => {
@@ -67,7 +52,27 @@ const TIME_AXIS = {
 };
 const DAY_AXIS = { incrs: TIME_AXIS.incrs.filter((step) => step >= DAY), values: (plot, ticks) => ticks.map(day) };
 
-// Dragging zooms in, and a double click zooms out.
+// Two fingers zoom and move the chart: the times that they first touched stay under them.
+function zoomByTouch(plot, [least, most]) {
+  const fractions = ({ touches }) => {
+    const { left, width } = plot.over.getBoundingClientRect();
+    return [...touches].map((touch) => (touch.clientX - left) / width).sort((first, second) => first - second);
+  };
+  let touched = [];
+  plot.over.addEventListener("touchstart", (event) => {
+    const { min, max } = plot.scales.x;
+    touched = fractions(event).map((fraction) => min + fraction * (max - min));
+  });
+  plot.over.addEventListener("touchmove", (event) => {
+    const [left, right] = fractions(event);
+    if (touched.length !== 2 || !(right > left) || touched[0] === touched[1]) return;
+    event.preventDefault();
+    const width = (touched[1] - touched[0]) / (right - left), min = touched[0] - left * width;
+    plot.setScale("x", { min: Math.max(least, min), max: Math.min(most, min + width) });
+  }, { passive: false });
+}
+
+// Dragging or pinching zooms in, and a double click zooms out.
 function chart(parent, columns, { series, format, top, span, when = moment, axis = TIME_AXIS, isTime = true, marks = () => {} }) {
   const holder = append(parent, "div");
   const look = { stroke: colour("muted"), grid: { stroke: colour("rule"), width: 1 }, ticks: { show: false } };
@@ -85,6 +90,7 @@ function chart(parent, columns, { series, format, top, span, when = moment, axis
     series: [{ label: "Time", value: known(when) }, ...series.map((one) => ({ value: known(format), ...one }))],
     hooks: { draw: [marks] },
   }, columns, holder);
+  zoomByTouch(plot, span);
   const resizing = new ResizeObserver(() => holder.clientWidth && plot.setSize({ width: holder.clientWidth, height: HEIGHT }));
   resizing.observe(holder);
   charts.add(plot);

@@ -23,7 +23,7 @@ function drawQuota(quota) {
   const runOuts = quota.ranOut.map(([from, reset]) => `${moment(from)} until ${until(reset)}`);
   const named = runOuts.length > RUN_OUTS_NAMED ? `${runOuts.length} times, last ${runOuts.at(-1)}` : runOuts.join("; ");
   append(card, "h3", "", `${quota.label} window, ${quota.account}`);
-  append(card, "p", "muted", `Highest reading ${highest}%` + (runOuts.length ? `. Ran out ${named}` : ""));
+  append(card, "p", "muted", `Highest reading ${percent(highest)}` + (runOuts.length ? `. Ran out ${named}` : ""));
   const times = [...new Set(lanes.flat().map(([seconds]) => seconds))].sort((first, second) => first - second);
   const held = (points) => {
     const at = new Map(points);
@@ -39,33 +39,46 @@ function drawQuota(quota) {
     marks: (plot) => quota.ranOut.forEach(([seconds]) => dot(plot, Math.max(seconds, times[0]), 100)),
   });
   if (runOuts.length > RUN_OUTS_NAMED) {
-    figures(card, "Every time that it ran out", ["From", "Until"], () => quota.ranOut.map(([from, reset]) => [from, until(reset)]));
+    figures(card, "Every time that it ran out", [timeColumn("From", ([from]) => from), timeColumn("Until", ([, reset]) => reset)], () => quota.ranOut);
   }
-  figures(card, "This chart as a table", ["When", "Used", "Reset"], () =>
-    quota.windows.flatMap((window) => window.readings.map(([seconds, used]) => [seconds, percent(used), until(window.resetsAt)])));
+  figures(card, "This chart as a table", [
+    timeColumn("When", ([seconds]) => seconds),
+    numberColumn("Used", ([, used]) => used, percent),
+    timeColumn("Reset", ([, , reset]) => reset),
+  ], () => quota.windows.flatMap((window) => window.readings.map((reading) => [...reading, window.resetsAt])));
 }
 
-// Each row is a date and its amounts. The bar is their sum.
+// Each row is a date and its amounts. The bar is their sum, and is pale for a day that the period holds only in part.
 function drawDays(id, rows, label, format, parts) {
-  const card = document.getElementById(id), midnights = rows.map(([date]) => new Date(`${date}T00:00`) / 1000);
-  const sums = rows.map(([, ...amounts]) => amounts.reduce((sum, amount) => sum + amount));
+  const card = document.getElementById(id), midnightOf = (date) => new Date(`${date}T00:00`) / 1000;
+  const midnights = rows.map(([date]) => midnightOf(date)), partial = data.partialDays.map(midnightOf);
+  const sumOf = ([, ...amounts]) => amounts.reduce((sum, amount) => sum + amount), sums = rows.map(sumOf);
+  const named = (midnight) => day(midnight) + (partial.includes(midnight) ? " (partial)" : "");
+  const fills = { unit: 3, values: () => midnights.map((midnight) => colour("line", partial.includes(midnight) ? "66" : "")()) };
+  const shownInPart = midnights.filter((midnight) => partial.includes(midnight));
+  if (shownInPart.length) append(card, "p", "muted", `Pale: only a part of ${shownInPart.map(day).join(" and ")} is in the period.`);
   chart(card, [midnights, sums], {
-    series: [{ label, fill: colour("line"), width: 0, paths: uPlot.paths.bars({ size: [0.7, 60] }), points: { show: false } }],
+    series: [{ label, width: 0, paths: uPlot.paths.bars({ size: [0.7, 60], disp: { fill: fills, stroke: fills } }), points: { show: false } }],
     format: (amount) => format(amount).replace(/\.00$/, ""),
     top: 1.05 * Math.max(...sums, 0.1),
     span: [midnights[0] - DAY / 2, midnights.at(-1) + DAY / 2],
-    when: day,
+    when: named,
     axis: DAY_AXIS,
   });
-  figures(card, "This chart as a table", ["Day", ...parts], () =>
-    rows.map(([, ...amounts], place) => [day(midnights[place]), ...amounts.map(format)]));
+  figures(card, "This chart as a table", [
+    { title: "Day", value: ([date]) => midnightOf(date), format: named },
+    ...parts.map((part, place) => numberColumn(part, (row) => row[place + 1], format, { hasTotal: true, kind: "roomy" })),
+    numberColumn(label, sumOf, format, { hasTotal: true }),
+  ], () => rows);
 }
 
 document.querySelectorAll("time").forEach((element) => fillTime(element, +element.dataset.seconds));
-if (document.getElementById("quota")) {
-  data.quotas.forEach(drawQuota);
-  if (data.sessions.length) setUpSessions();
-  if (data.costByDay.length) drawDays("cost-by-day", data.costByDay, "Cost", dollars, ["Cost"]);
-  if (data.tokensByDay.length) drawDays("tokens-by-day", data.tokensByDay, "Tokens", tokens, ["Input", "Output", "Cache writes", "Cache reads"]);
-}
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => charts.forEach((plot) => plot.redraw(false, true)));
+data.quotas.forEach(drawQuota);
+if (data.fiveHourWindows.length) setUpWindows();
+if (data.sessions.length) setUpSessions();
+listTurns("heaviest", ["when", "session", "project", "added", "cause", "cost"]);
+listTurns("costliest", ["when", "session", "project", "tokens", "subagents", "cost"]);
+if (data.costByDay.length) drawDays("cost-by-day", data.costByDay, "Cost", dollars, []);
+if (data.tokensByDay.length) drawDays("tokens-by-day", data.tokensByDay, "Tokens", tokens, ["Input", "Output", "Cache writes", "Cache reads"]);
+if (data.sessions.length) openAddressedSession();
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => charts.forEach((plot) => plot.redraw(true, true)));

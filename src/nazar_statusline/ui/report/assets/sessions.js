@@ -1,66 +1,60 @@
-// The list of sessions, the chart of the chosen one, and the heaviest turns.
+// The list of sessions, the open one with its chart, and the turns that stand out.
 
 const TRIGGERS = { manual: ["⟲M", "manual"], auto: ["⟲A", "automatic"], recorded: ["⟲", "recorded"], inferred: ["⟲", "inferred"] };
-const ROWS_AT_ONCE = 300, MARK_WIDTH = 22;
+const MARK_WIDTH = 22;
 const sessionsById = new Map(data.sessions.map((session) => [session.id, session]));
 const titleOf = (session) => session.name ?? session.id.slice(0, 8);
-const order = { key: "start", isDescending: true };
 let chosen, removeChart = () => {};
 
-function link(parent, session, turn) {
-  const anchor = Object.assign(append(parent, "a", "", titleOf(session)), { href: "#session" });
-  anchor.addEventListener("click", () => showSession(session, turn));
+// The address names the open session, so that a reload, a bookmark and the Back button keep it.
+function link(parent, text, session, turn) {
+  const address = new URLSearchParams({ session, ...(turn && { turn: turn.turn }) });
+  const anchor = Object.assign(append(parent, "a", "", text), { href: `#${address}`, tabIndex: -1 });
+  anchor.onclick = () => anchor.hash === location.hash && openAddressedSession();
 }
 
-function listSessions() {
-  const [words, project, account] = ["search", "project", "account"].map((id) => document.getElementById(id).value);
-  const searched = (session) => [session.name, session.id, session.project, session.branch, session.model].join(" ").toLowerCase();
-  const found = data.sessions.filter((session) =>
-    (!project || session.project === project) && (!account || session.account === account)
-    && words.toLowerCase().split(/\s+/).every((word) => searched(session).includes(word)));
-  const value = (session) => (order.key === "name" ? titleOf(session) : session[order.key] ?? -1);
-  const compare = (first, second) => (typeof first === "string" ? first.localeCompare(second) : first - second);
-  found.sort((first, second) => compare(value(first), value(second)) * (order.isDescending ? -1 : 1));
-  document.getElementById("found").textContent = `${found.length} of ${data.sessions.length} sessions. Choose one to see its context.`;
-  for (const button of document.querySelectorAll("#sessions th button")) {
-    button.parentNode.ariaSort = button.dataset.key === order.key ? (order.isDescending ? "descending" : "ascending") : null;
-  }
-  const body = document.querySelector("#sessions tbody"), scroller = body.closest(".scroller");
-  const addRows = () => found.splice(0, ROWS_AT_ONCE).forEach((session) => addSessionRow(body, session));
-  body.replaceChildren();
-  addRows();
-  scroller.onscroll = () => scroller.scrollTop + 3 * scroller.clientHeight > scroller.scrollHeight && addRows();
+function openAddressedSession() {
+  const address = new URLSearchParams(location.hash.slice(1)), session = sessionsById.get(address.get("session"));
+  showSession(session ?? data.sessions[0], +address.get("turn"));
+  if (!session) return;
+  document.getElementById("session").focus({ preventScroll: true });
+  document.getElementById("session").scrollIntoView({ block: "nearest" });
 }
 
-function addSessionRow(body, session) {
-  const row = Object.assign(append(body, "tr"), { session, ariaCurrent: session === chosen ? "true" : null });
-  link(append(row, "td"), session);
-  fillTime(append(append(row, "td"), "time"), session.start);
-  append(row, "td", "", session.project);
-  append(row, "td", "roomy", session.account);
-  append(row, "td", "number roomy", session.turns);
-  append(row, "td", "number roomy", tokens(session.peak));
-  append(row, "td", "number", dollars(session.cost));
-}
+const ofSession = (turn) => sessionsById.get(turn.session);
+const TURN_COLUMNS = {
+  when: timeColumn("When", (turn) => turn.time),
+  session: { ...textColumn("Session", (turn) => titleOf(ofSession(turn))), fill: (cell, turn) => link(cell, titleOf(ofSession(turn)), turn.session, turn) },
+  project: textColumn("Project", (turn) => ofSession(turn).project, "roomy"),
+  turn: numberColumn("Turn", (turn) => turn.turn, String),
+  added: numberColumn("Added", (turn) => turn.growth, (growth) => `+${tokens(growth)}`),
+  cause: textColumn("Cause", (turn) => turn.cause),
+  tokens: numberColumn("Tokens", (turn) => turn.tokens, tokens, { kind: "roomy" }),
+  subagents: numberColumn("Subagents", (turn) => turn.subagents || null, share),
+  cost: numberColumn("Cost", (turn) => turn.cost, dollars, { fill: (cell, turn) => cell.append((turn.isEstimate ? "~" : "") + dollars(turn.cost)) }),
+};
+const turnColumns = (...names) => names.map((name) => TURN_COLUMNS[name]);
 
-// The turns and the compactions in order of time. At a compaction the curve drops to the size of the next response.
+// The turns and the compactions in order of time. A compaction takes over the peak of the turn that it fell in.
 function eventsOf(session) {
   const peaks = new Map(session.peaks);
-  const turns = session.points.map(([turn, offset, size], place) => ({ turn, time: session.start + offset, size, peak: peaks.get(place) }));
-  for (const turn of turns) {
-    turn.heavy = data.heaviest.find((one) => one.session === session.id && one.time === turn.time && one.turn === turn.turn);
-  }
-  const compactions = session.marks.map(([offset, trigger, before]) => {
-    const time = session.start + offset, next = turns.find((turn) => turn.time >= time);
-    return { time, trigger: TRIGGERS[trigger] ?? TRIGGERS.recorded, size: next?.size ?? null, peak: next?.peak ?? before, next };
+  const notable = [...session.notable, ...data.heaviest, ...data.costliest].filter((one) => one.session === session.id);
+  const turns = session.points.map(([turn, offset, size], place) => {
+    const time = session.start + offset;
+    return { turn, time, size, peak: peaks.get(place), heavy: notable.find((one) => one.time === time && one.turn === turn) };
   });
-  for (const { next } of compactions) if (next) next.peak = undefined;
+  const compactions = session.marks.map(([offset, trigger, before, size]) => {
+    const time = session.start + offset, next = turns.find((turn) => turn.time >= time);
+    const peak = Math.max(before ?? 0, next?.peak ?? 0);
+    if (next) next.peak = undefined;
+    return { time, trigger: TRIGGERS[trigger] ?? TRIGGERS.recorded, before, size, peak };
+  });
   return [...compactions, ...turns].sort((first, second) => first.time - second.time);
 }
 
-function told(event) {
-  if (event.trigger) return `${moment(event.time)}: ${event.trigger[1]} compaction`;
-  return `${moment(event.time)}: turn ${event.turn} added ${tokens(event.heavy.growth)}${event.heavy.cause ? `, ${event.heavy.cause}` : ""}`;
+function told({ time, trigger, before, size, turn, heavy }) {
+  if (trigger) return `${moment(time)}: ${trigger[1]} compaction${before ? ` from ${tokens(before)}` : ""}${size ? ` to ${tokens(size)}` : ""}`;
+  return `${moment(time)}: turn ${turn} added ${tokens(heavy.growth)}${heavy.cause ? `, ${heavy.cause}` : ""}`;
 }
 
 // A session that was used on several days would be a few spikes on a time axis.
@@ -70,29 +64,51 @@ function isMostlyPauses(events) {
   return paused > (events.at(-1).time - events[0].time) / 2;
 }
 
-function showSession(session, heavyTurn, byTurn) {
+function showSession(session, askedTurn, byTurn) {
   const card = document.getElementById("session"), events = eventsOf(session);
-  byTurn ??= isMostlyPauses(events);
   chosen = session;
-  document.querySelectorAll("#sessions tbody tr").forEach((row) => (row.ariaCurrent = row.session === session ? "true" : null));
+  document.querySelectorAll("#sessions tbody tr").forEach((line) => markIfChosen(line, line.session));
   removeChart();
+  removeChart = () => {};
   card.replaceChildren();
   append(card, "h3", "", titleOf(session));
   const facts = [session.project, session.branch, session.model, session.id, `${session.turns} turn${session.turns === 1 ? "" : "s"}`];
   append(card, "p", "muted", [...facts, session.cost == null ? null : dollars(session.cost)].filter(Boolean).join(" · "));
+  if (session.turns) showCurve(card, session, events, askedTurn, byTurn ?? isMostlyPauses(events));
+  else append(card, "p", "", "No turn of it ended in this period, or its own transcript is gone and only its subagents' are left.");
+  const section = (title, id, columns, rows) => rows.length && (append(card, "h4", "", title), table(card, columns, { id })(rows));
+  section("Heaviest and costliest turns", "session-turns", turnColumns("when", "turn", "added", "cause", "tokens", "subagents", "cost"), session.notable);
+  section("Compactions", "session-compactions", [
+    timeColumn("When", (one) => one.time),
+    textColumn("Trigger", (one) => one.trigger[1]),
+    numberColumn("From", (one) => one.before, tokens),
+    numberColumn("To", (one) => one.size, tokens),
+  ], events.filter((event) => event.trigger));
+  section("Subagents", "session-subagents", [
+    textColumn("Type", (one) => one.type ?? "unknown"),
+    numberColumn("Subagents", (one) => one.count, String, { hasTotal: true }),
+    numberColumn("Tokens", (one) => one.tokens, tokens, { hasTotal: true }),
+    numberColumn("Of its use", (one) => one.share, share, { hasTotal: true }),
+  ], session.subagents);
+}
+
+function showCurve(card, session, events, askedTurn, byTurn) {
   const controls = append(card, "div", "controls");
   [["By time", false], ["By turn", true]].forEach(([text, value], place) => {
     Object.assign(append(controls, "button", "", text), { type: "button", ariaPressed: String(value === byTurn) }).onclick = () => {
-      showSession(session, heavyTurn, value);
+      showSession(session, askedTurn, value);
       card.querySelectorAll("button")[place].focus();
     };
   });
   const caption = append(card, "p", "muted told");
   removeChart = drawSession(card, session, events, byTurn, caption);
-  const asked = events.find((event) => event.heavy && event.heavy === heavyTurn);
-  caption.textContent = asked ? told(asked) : "Dashed: the window. ⟲ is a compaction, ▲ one of the heaviest turns. Drag to zoom.";
-  figures(card, "This chart as a table", ["When", "What", "Context"], () =>
-    events.map((event) => [event.time, event.trigger ? `${event.trigger[1]} compaction` : `turn ${event.turn}`, event.size == null ? "–" : tokens(event.size)]));
+  const asked = events.find((event) => event.heavy && event.turn === askedTurn);
+  caption.textContent = asked ? told(asked) : "Dashed: the window. ⟲ is a compaction, ▲ a heavy or costly turn. Drag or pinch to zoom.";
+  figures(card, "This chart as a table", [
+    timeColumn("When", (event) => event.time),
+    textColumn("What", (event) => (event.trigger ? `${event.trigger[1]} compaction` : `turn ${event.turn}`)),
+    numberColumn("Context", (event) => event.size, tokens),
+  ], () => events);
 }
 
 function drawSession(card, session, events, byTurn, caption) {
@@ -141,32 +157,43 @@ function markSession(plot, events, caption) {
   }
 }
 
-function listHeaviest() {
-  for (const turn of data.heaviest) {
-    const session = sessionsById.get(turn.session), row = append(document.querySelector("#heaviest tbody"), "tr");
-    fillTime(append(append(row, "td"), "time"), turn.time);
-    link(append(row, "td"), session, turn);
-    append(row, "td", "roomy", session.project);
-    append(row, "td", "number", `+${tokens(turn.growth)}`);
-    append(row, "td", "", turn.cause ?? "–");
-    append(row, "td", "number roomy", dollars(turn.cost));
-  }
+function markIfChosen(line, session) {
+  Object.assign(line, { session, ariaCurrent: session === chosen ? "true" : null });
 }
 
 function setUpSessions() {
-  for (const key of ["project", "account"]) {
-    const names = [...new Set(data.sessions.map((session) => session[key]))].sort();
-    names.forEach((name) => (append(document.getElementById(key), "option", "", name).value = name));
+  const hasAccounts = new Set(data.sessions.map((session) => session.account)).size > 1;
+  const show = table(document.getElementById("list"), [
+    { ...textColumn("Name", titleOf), fill: (cell, session) => link(cell, titleOf(session), session.id) },
+    timeColumn("Start", (session) => session.start),
+    textColumn("Project", (session) => session.project),
+    ...(hasAccounts ? [textColumn("Account", (session) => session.account, "roomy")] : []),
+    numberColumn("Turns", (session) => session.turns, String, { kind: "roomy", hasTotal: true }),
+    numberColumn("Peak", (session) => session.peak, tokens, { kind: "roomy" }),
+    numberColumn("Cost", (session) => session.cost, dollars, { hasTotal: true }),
+  ], { id: "sessions", sortedBy: "Start", onRow: markIfChosen });
+  const fields = ["search", "project", "account"].map((id) => document.getElementById(id));
+
+  function list() {
+    const [words, project, account] = fields.map((field) => field.value);
+    const searched = (session) => [session.name, session.id, session.project, session.branch, session.model].join(" ").toLowerCase();
+    const found = data.sessions.filter((session) =>
+      (!project || session.project === project) && (!account || session.account === account)
+      && words.toLowerCase().split(/\s+/).every((word) => searched(session).includes(word)));
+    document.getElementById("found").textContent = `${found.length} of ${data.sessions.length} sessions. Choose one to see its context.`;
+    show(found);
   }
-  for (const id of ["search", "project", "account"]) document.getElementById(id).addEventListener("input", listSessions);
-  for (const button of document.querySelectorAll("#sessions th button")) {
-    button.onclick = () => {
-      const { key } = button.dataset;
-      Object.assign(order, { key, isDescending: key === order.key ? !order.isDescending : !["name", "project", "account"].includes(key) });
-      listSessions();
-    };
+
+  for (const field of fields.slice(1)) {
+    const names = [...new Set(data.sessions.map((session) => session[field.id]))].sort();
+    names.forEach((name) => (append(field, "option", "", name).value = name));
+    field.hidden = names.length < 2;
   }
-  showSession(data.sessions[0]);
-  listSessions();
-  listHeaviest();
+  fields.forEach((field) => field.addEventListener("input", list));
+  list();
+  addEventListener("hashchange", openAddressedSession);
+}
+
+function listTurns(id, names) {
+  if (data[id].length) table(document.getElementById(`${id}-card`), turnColumns(...names), { id })(data[id]);
 }

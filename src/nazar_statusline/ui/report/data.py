@@ -1,0 +1,138 @@
+"""The past boiled down to what the report shows, to a bounded size."""
+
+from collections import defaultdict
+from typing import Any
+
+from nazar_statusline.core import formats, quota
+from nazar_statusline.history.database import Database
+from nazar_statusline.history.queries import turns_taken
+from nazar_statusline.history.queries.prices import Prices
+from nazar_statusline.history.queries.quota_windows import past_windows
+from nazar_statusline.history.queries.scope import Scope, local_day, model_names
+from nazar_statusline.history.queries.session_use import SessionUse, Use
+from nazar_statusline.history.queries.turns_taken import Compaction, Turn
+from nazar_statusline.history.queries.usage import Total, Usage
+from nazar_statusline.ui.report import quotas
+from nazar_statusline.ui.report.session import WeighedTurn, costliest, curve, heaviest, subagents
+
+_POINTS_IN_ALL, _MOST_POINTS = 80_000, 400  # for the sessions' curves
+_TURNS_OF_ALL, _TURNS_OF_A_SESSION, _MOST_NAMES = 10, 3, 12
+
+
+def report_data(database: Database, scope: Scope, account_names: dict[str, str]) -> dict[str, Any]:
+    def account_name(key: str | None) -> str:
+        return account_names.get(key or "") or (f"#{key[:4]}" if key else "unknown")
+
+    usage = Usage(database, scope)
+    sessions = _Sessions(database, scope, usage)
+    listed = [one | {"account": account_name(usage.sessions[one["id"]].account)} for one in sessions.listed]
+    windows, total = past_windows(database, scope), usage.total()
+    five_hour = {account: seen for (account, name), seen in windows.items() if name == quota.FIVE_HOUR}
+    identities = {one["id"] for one in listed}
+    without_cost = total.sessions_without_cost | {one["id"] for one in listed if one["cost"] is None}
+    explained = [
+        quotas.explained(database, account, window, identities) | {"account": account_name(account)}
+        for account, seen in five_hour.items()
+        for window in quotas.worth_explaining(seen)
+    ]
+    return {
+        **scope.times,
+        "project": scope.project,
+        "totals": {
+            "cost": total.cost,
+            "sessionsWithoutCost": len(without_cost),
+            "tokens": sum(total.counts) if total.has_tokens else None,
+            "sessions": len(listed),
+            "turns": sum(one["turns"] for one in listed),
+            "compactions": sum(one["compactions"] for one in listed),
+            "ranOut": sum(bool(window.ran_out_at) for seen in windows.values() for window in seen),
+            "fiveHourWindows": sum(map(len, five_hour.values())),
+        },
+        "sessions": sorted(listed, key=lambda one: -(one["start"] or 0)),
+        "heaviest": [one.as_row() for one in heaviest(sessions.notable, _TURNS_OF_ALL)],
+        "costliest": [one.as_row() for one in costliest(sessions.notable, _TURNS_OF_ALL)],
+        "quotas": [
+            quotas.readings(name, seen) | {"account": account_name(account)}
+            for (account, name), seen in windows.items()
+        ],
+        "fiveHourWindows": sorted(explained, key=lambda window: -window["end"]),
+        "growthBySource": _largest(dict(turns_taken.growth_by_source(database, scope))),
+        **_by_day(usage, scope),
+        **_by_name(usage, model_names(database)),
+    }
+
+
+class _Sessions:
+    """Each that has a turn, a token or a cost in the period. `notable` are the turns that may top a list of all."""
+
+    def __init__(self, database: Database, scope: Scope, usage: Usage) -> None:
+        self._database, self._scope, self._facts = database, scope, usage.sessions
+        self._totals = usage.by("session")
+        self._prices = Prices(database, scope.since, scope.until)
+        self._compactions: dict[str, list[Compaction]] = defaultdict(list)
+        for compaction in turns_taken.compactions(database, scope):
+            self._compactions[compaction.session].append(compaction)
+        self.listed: list[dict[str, Any]] = []
+        self.notable: list[WeighedTurn] = []
+        for identity in self._facts:
+            self._add(identity)
+
+    def _add(self, identity: str) -> None:
+        turns = [turn for turn in turns_taken.turns_of(self._database, identity, self._scope) if turn.tokens]
+        if not turns and identity not in self._totals:
+            return
+        use = SessionUse(self._database, identity, self._scope, self._prices)
+        weighed = [WeighedTurn(turn, use.by_turn.get(turn.start, Use()), self._prices.are_known) for turn in turns]
+        self.notable = list(_standing_out(self.notable + weighed, _TURNS_OF_ALL).values())
+        own = _standing_out(weighed, _TURNS_OF_A_SESSION)
+        marked = {*own, *(one.turn for one in self.notable)}
+        start = int(turns[0].start if turns else use.first_time or 0)
+        facts, cost = self._facts[identity], self._totals.get(identity, Total()).cost
+        compactions, most_points = self._compactions[identity], min(_MOST_POINTS, _POINTS_IN_ALL // len(self._facts))
+        self.listed.append(
+            {
+                "id": identity,
+                "name": facts.name,
+                "project": facts.project,
+                "branch": facts.branch,
+                "model": turns[-1].model if turns else None,
+                "window": turns[-1].window if turns else None,
+                "start": start or None,
+                "turns": len(turns),
+                "compactions": len(compactions),
+                "cost": None if cost is None else round(cost, 6),
+                "notable": [one.as_row() for one in own.values()],
+                "subagents": subagents(use),
+                **curve(turns, compactions, marked, start, most_points),
+            }
+        )
+
+
+def _standing_out(turns: list[WeighedTurn], most: int) -> dict[Turn, WeighedTurn]:
+    return {one.turn: one for one in heaviest(turns, most) + costliest(turns, most)}
+
+
+def _by_day(usage: Usage, scope: Scope) -> dict[str, Any]:
+    by_day = usage.by("day")
+    return {
+        "costByDay": [(day, round(one.cost, 6)) for day, one in by_day.items() if one.cost is not None],
+        "tokensByDay": [(day, *one.counts) for day, one in by_day.items() if one.has_tokens],
+        "partialDays": [local_day(end) for end in (scope.since, scope.until) if local_day(end - 1) == local_day(end)],
+    }
+
+
+def _by_name(usage: Usage, names: dict[str, str]) -> dict[str, Any]:
+    by_model: dict[str, list[Total]] = defaultdict(list)
+    for model, one in usage.by("model").items():
+        by_model[names.get(model) or formats.model_name(model)].append(one)
+    return {
+        "costByProject": _largest({name: one.cost or 0 for name, one in usage.by("project").items()}),
+        "costByModel": _largest({name: sum(one.cost or 0 for one in ones) for name, ones in by_model.items()}),
+        "tokensByModel": _largest({name: sum(sum(one.counts) for one in ones) for name, ones in by_model.items()}),
+    }
+
+
+def _largest(totals: dict[str, float]) -> list[tuple[str, float]]:
+    ranked = sorted((item for item in totals.items() if item[1]), key=lambda item: -item[1])
+    rest = ranked[_MOST_NAMES:]
+    return ranked[:_MOST_NAMES] + ([(f"{len(rest)} more", sum(amount for _, amount in rest))] if rest else [])

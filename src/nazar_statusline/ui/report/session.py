@@ -1,0 +1,75 @@
+"""One session for the report: its curve, the turns that stand out, and its subagents."""
+
+import heapq
+from typing import Any, NamedTuple
+
+from nazar_statusline.history.queries.session_use import SessionUse, Use
+from nazar_statusline.history.queries.turns_taken import Compaction, Turn
+from nazar_statusline.ui.report.thinning import thinned
+
+_MOST_MARKS = 100
+
+
+class WeighedTurn(NamedTuple):
+    """A turn can add little to the context and still cost much, as when its subagents do the reading."""
+
+    turn: Turn
+    use: Use
+    are_prices_known: bool
+
+    @property
+    def cost(self) -> float | None:
+        """The client's own figure if our log has it, else an estimate from the turn's tokens."""
+        if self.turn.cost is None and self.are_prices_known and self.use.tokens:
+            return self.use.amount
+        return self.turn.cost
+
+    def as_row(self) -> dict[str, Any]:
+        turn, use = self.turn, self.use
+        return {
+            "session": turn.session,
+            "turn": turn.number,
+            "time": int(turn.time),
+            "growth": turn.growth,
+            "cause": turn.cause,
+            "cost": None if self.cost is None else round(self.cost, 4),
+            "isEstimate": turn.cost is None,
+            "tokens": use.tokens or None,
+            "subagents": round(use.by_subagents / use.amount, 3) if use.amount else None,
+        }
+
+
+def heaviest(turns: list[WeighedTurn], most: int) -> list[WeighedTurn]:
+    return heapq.nlargest(most, (one for one in turns if one.turn.growth), key=lambda one: one.turn.growth)
+
+
+def costliest(turns: list[WeighedTurn], most: int) -> list[WeighedTurn]:
+    """Where no cost is known, the weight of the tokens decides."""
+    candidates = (one for one in turns if one.cost or one.use.amount)
+    return heapq.nlargest(most, candidates, key=lambda one: (one.cost or 0, one.use.amount))
+
+
+def curve(
+    turns: list[Turn], compactions: list[Compaction], marked: set[Turn], start: int, most_points: int
+) -> dict[str, Any]:
+    """Times are seconds after `start`. The marked turns are never thinned away."""
+    peaks = [max(turn.peak, turn.tokens or 0) for turn in turns]
+    kept = {*thinned(peaks, most_points), *(index for index, turn in enumerate(turns) if turn in marked)}
+    drawn = [turns[index] for index in sorted(kept)]
+    return {
+        "peak": max(peaks, default=None),
+        "points": [[turn.number, int(turn.time) - start, turn.tokens] for turn in drawn],
+        "peaks": [[place, turn.peak] for place, turn in enumerate(drawn) if turn.peak > (turn.tokens or 0)],
+        "marks": [
+            [int(one.time) - start, one.trigger, one.tokens_before, one.tokens_after]
+            for one in compactions[-_MOST_MARKS:]
+        ],
+    }
+
+
+def subagents(use: SessionUse) -> list[dict[str, Any]]:
+    return [
+        {"type": kind, "count": len(own.agents), "tokens": own.tokens, "share": round(own.amount / use.total.amount, 3)}
+        for kind, own in sorted(use.by_agent_type.items(), key=lambda pair: -pair[1].amount)
+        if own.amount
+    ]
