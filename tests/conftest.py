@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import sys
 import sysconfig
 import tempfile
@@ -35,11 +36,16 @@ def pytest_configure(config):
     scratch = tempfile.TemporaryDirectory(prefix="nazar-tests-", ignore_cleanup_errors=True)
     config.add_cleanup(scratch.cleanup)
     isolation.move_home(os.environ, scratch.name)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # in a background job it is ignored, by children too
     sys.addaudithook(isolation.audit)
 
 
 @pytest.fixture
 def home(tmp_path):
+    if os.environ.get("TESTS_LINKED_HOMES"):
+        (tmp_path / "private").mkdir()
+        (tmp_path / "var").symlink_to("private")
+        return Home(tmp_path / "var/home")
     return Home(tmp_path / "home")
 
 

@@ -15,10 +15,10 @@ jobs:
       image: python:3.11-bookworm
       options: --privileged --init # the tests make network and mount namespaces
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0 # the upgrade test installs earlier releases
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
       - run: bash .ci/run
@@ -26,8 +26,8 @@ jobs:
   macos:
     runs-on: macos-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
       - run: brew install tmux
@@ -36,8 +36,8 @@ jobs:
   windows:
     runs-on: windows-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
-      - run: python scripts/test.py tests/test_windows.py tests/test_numbers.py tests/test_guard.py
+      - run: python scripts/test.py --slow tests/install/test_windows.py # the others start /bin/sh

@@ -153,8 +153,8 @@ def test_follow_prints_only_changes(home):
     with home.start(home.program, "limits", "--format", "text", "--follow") as follower:
         try:
             assert follower.stdout.readline() == b"5h 10%\n"
-            time.sleep(1.2)
-            home.line(with_quota(11, 4 * HOUR, api=2))
+            for api, percent in enumerate((10,) * 40 + (11,), 2):  # long enough for it to look several times
+                home.line(with_quota(percent, 4 * HOUR, api=api))
             assert follower.stdout.readline() == b"5h 11%\n"
         finally:
             follower.terminate()

@@ -1,10 +1,10 @@
 """`config import ccstatusline` and `customize`."""
 
 import json
-import time
 import tomllib
 
 import pytest
+from support.home import eventually
 from support.payloads import payload, with_quota
 from support.terminal import Terminal
 
@@ -79,8 +79,10 @@ def press(terminal, *steps):
     """Each step is some keys, and what the screen then shows."""
     for *keys, shown in steps:
         for key in keys:
+            before = terminal.tmux("capture-pane", "-p", "-e")
             terminal.keys(key)
-            time.sleep(0.25)  # keys that come at once can overtake a change of focus
+            # Keys that come at once can overtake a change of focus.
+            eventually(lambda before=before: terminal.tmux("capture-pane", "-p", "-e") != before)
         terminal.wait_for(shown)
 
 
@@ -117,3 +119,10 @@ def test_leaving_with_changes_asks_first(home, answer, saved):
         press(terminal, ("t", "not saved"), ("q", "Save your changes"), (answer, "left 0"))
     assert home.run("config", "get", "theme") == ("dark\n" if saved else "default\n")
     assert home.run("config", "get", "rows") == "\n"
+
+
+def test_the_editor_starts_from_a_preset_which_stays_one(home):
+    with Terminal(home, [home.program, "customize"]) as terminal:
+        terminal.wait_for("preset context")
+        press(terminal, ("P", "Start from a preset"), ("End", "Enter", "preset dev"), ("s", "· saved"))
+    assert options(home) == {"preset": "dev"}

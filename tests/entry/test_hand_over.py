@@ -4,15 +4,14 @@ import os
 import pty
 import socket
 import subprocess
-import sys
 
 import pytest
 from support.home import encoded
 from support.payloads import payload
+from support.tools import needs_proc
 
 SENT = encoded(payload())
 LINE = "Opus (132k/1M, 13%)"
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 
 def outcome(result):
@@ -30,7 +29,7 @@ def outcome(result):
         "yes | head -n 1",
         "no-such-program",
         "echo one\necho two # é",
-        pytest.param("grep -E '^Sig(Ign|Blk)' /proc/self/status; ls /proc/self/fd; umask", marks=linux_only),
+        pytest.param("grep -E '^Sig(Ign|Blk)' /proc/self/status; ls /proc/self/fd; umask", marks=needs_proc),
     ],
 )
 def test_the_same_output_and_exit_code_as_when_run_directly(home, previous):
@@ -39,7 +38,7 @@ def test_the_same_output_and_exit_code_as_when_run_directly(home, previous):
     assert (home.captures / "s1.json").exists()
 
 
-@linux_only
+@needs_proc
 @pytest.mark.parametrize("locale", [{"LANG": "C"}, {"LANG": "C", "LC_CTYPE": "POSIX"}, {"LC_CTYPE": "C.UTF-8"}])
 def test_the_same_environment_and_one_marker(home, locale):
     home.install(previous="env")

@@ -106,7 +106,7 @@ def test_the_pane_fits_and_the_end_of_a_session_fills_the_index(home, ask):
     path = write_transcript(home, prompt("hi"), used("a", 182_000))
     ask(transcriptPath=str(path), isFirst=True)
     assert ask(kind="end") == {}
-    eventually(lambda: "up to date" in home.process([home.program, "status"]).stdout.decode())
+    eventually(lambda: home.json("status")["unreadTranscripts"] == 0)
     command = ask(kind="pane")
     spans = json.loads(
         home.process(command["argv"], {"sessionId": "s1", "transcriptPath": str(path), "columns": 76}).stdout

@@ -183,7 +183,7 @@ def test_a_killed_worker_costs_nothing(home, much_to_read):
 )
 def test_workers_that_start_as_on_a_mac_or_not_at_all(home, much_to_read, script):
     assert usage(home, *patched(script)) == (much_to_read, "")
-    assert (home.path / "tried").exists() == ("refuse" in script)
+    assert (home.path / "tried").exists() == ("tried" in script)
 
 
 @pytest.mark.slow

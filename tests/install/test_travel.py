@@ -3,6 +3,7 @@
 import json
 import shlex
 import shutil
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -13,7 +14,7 @@ from support.payloads import payload
 
 from nazar_statusline.install import command_text
 
-PREVIOUS = {"type": "command", "command": 'echo "it\'s ~ $(wc -l)" # mine\necho two', "padding": 1}
+PREVIOUS = {"type": "command", "command": 'echo "it\'s ~ $(grep -c .)" # mine\necho two', "padding": 1}
 SHOWN = "it's ~ 1\ntwo"
 PIECES = [
     "echo a",
@@ -149,6 +150,7 @@ def test_a_previous_line_of_another_type_is_kept_and_not_run(home):
     assert home.settings.read_bytes() == original
 
 
+@pytest.mark.skipif(sys.platform == "darwin", reason="APFS refuses such a name")
 def test_a_home_whose_path_is_not_utf_8(tmp_path):
     home = Home(tmp_path / "jos\udce9")
     home.install(previous="echo mine")

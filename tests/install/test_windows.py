@@ -140,7 +140,8 @@ print(len(attempts), open("target").read())
 
 
 def test_a_rename_that_a_reader_blocks_is_tried_again(home):
-    assert home.process(home.script(HELD_OPEN, spelled(home.package.parent))).stdout.split() == [b"3", b"new"]
+    result = home.process(home.script(HELD_OPEN, spelled(home.package.parent)))
+    assert result.stdout.split() == [b"3", b"new"], result.stderr
 
 
 def test_a_device_name_is_no_file_name(installed):
@@ -191,3 +192,13 @@ def test_the_shell_is_chosen_as_the_client_chooses_it(home):
     ignored = home.process(asked, CLAUDE_CODE_GIT_BASH_PATH=home.python).stdout.decode()
     assert home.python not in ignored
     assert "bash.exe -c" in ignored or "-ExecutionPolicy Bypass -Command" in ignored
+
+
+def test_powershell_keeps_its_policy_if_the_client_is_told_to(home):
+    script = "import sys; sys.path.append(sys.argv[1]); from nazar_statusline.client import shells; "
+    script += "shells.git_bash = lambda: None; print(*shells.arguments())"
+    asked = home.script(script, spelled(home.package.parent))
+    assert b"-ExecutionPolicy Bypass -Command" in home.process(asked).stdout
+    assert (
+        b"-NonInteractive -Command" in home.process(asked, CLAUDE_CODE_POWERSHELL_RESPECT_EXECUTION_POLICY="1").stdout
+    )

@@ -36,7 +36,7 @@ def test_after_a_resume_the_transcript_tells(home, hours_ago, is_cold):
     path = write_transcript(
         home, prompt("hi"), used("a", 4, 181_996, split=(0, 181_996), at=time.time() - hours_ago * HOUR)
     )
-    assert ("cold: ~182k" in home.line(payload(182_000, None, transcript_path=str(path)))) == is_cold
+    assert ("cold: ~182k" in home.line(payload(182_000, None, api=0, transcript_path=str(path)))) == is_cold
 
 
 def test_credits_need_a_response_after_the_window_was_full(home):

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 from support import tools
+from support.client import Client
 from support.fetching import copy_of_the_checkout, fetching, succeed
 from support.home import CHECKOUT
 from support.payloads import DAY, HOUR, payload, window
@@ -149,4 +150,33 @@ def test_an_upgrade_keeps_the_index_the_cursors_and_the_plugins_launcher(home, r
     for _ in range(2):
         assert home.line(turn(2, 2000) | {"transcript_path": str(transcript)}) == "10 out | today $2.00"
     assert sum(day["outputTokens"] for day in home.json("usage")) == 30
+    assert not home.error_log.exists()
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_the_line_the_guard_and_the_plugin_run_in_the_client_after_an_upgrade(home, release):
+    python = install_release(home, release)
+    home.options('show = "above"')
+    home.run("hooks", "install")
+    had_a_plugin = release != RELEASES[0]
+    if had_a_plugin:
+        with Client(home):
+            home.run("plugin", "install")
+    upgrade(home, python)
+    with Client(home) as client:
+        if not had_a_plugin:
+            home.run("plugin", "install")
+        client.start()
+        client.prompt("hello", 21_000)
+        client.prompt("more", 290_000)
+        assert "mine" in client.terminal.wait_for("(290k/400k, 73%) ▲+269k")
+        client.prompt("and on", 291_000)
+        client.terminal.wait_for("290k of 400k tokens are in use")
+        client.headless("nightly", 30_000)
+        assert client.session()["tokens"] == 30_000
+        client.exit()
+        home.run("plugin", "install")
+        client.start("--continue")
+        client.send("/nazar")
+        client.terminal.wait_for("5h window")
     assert not home.error_log.exists()

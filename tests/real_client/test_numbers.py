@@ -1,7 +1,6 @@
 """The numbers in the published client, used as people use it."""
 
 import json
-import time
 
 import pytest
 from support.home import eventually
@@ -33,7 +32,8 @@ def test_one_session_in_two_terminals(home, client):
     client.start("--continue")
     client.api.quota["5h"] = 0.4, client.api.quota["5h"][1]
     client.prompt("in the second", 100_000)
-    time.sleep(6)
+    for _ in range(8):  # both terminals draw each second, and neither may disturb the other
+        client.next_render()
     assert "(100k/400k, 25%) ▲+40k" in client.row_with("5h 40%")
     assert "(60k/400k, 15%) ▲+30k" in first.wait_for("5h 40%")
     session = client.session()
@@ -73,7 +73,7 @@ def test_slash_commands_change_nothing_and_a_rewind_is_no_compaction(installed, 
     client.prompt("/rewind")
     for key in ("Up", "Enter", "Enter", "C-u"):
         client.terminal.keys(key)
-        time.sleep(1)
+        client.until_idle()
     client.redraw()
     assert "(60k/400k, 15%) ▼-30k" in client.row_with("60k")
     for command in ("/rename checkout", "/effort low", "/model sonnet"):
@@ -118,8 +118,7 @@ def test_the_guard_speaks_after_a_pause(installed, client):
     client.start()
     client.prompt("hello", 21_000)
     client.prompt("more", 290_000)
-    time.sleep(3)
-    assert not client.session()["fresh"]
+    eventually(lambda: not client.session()["fresh"])
     client.send("after the pause", 291_000)
     client.terminal.wait_for("290k of 400k tokens are in use")
 

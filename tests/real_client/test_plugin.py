@@ -12,7 +12,7 @@ from support.home import CHECKOUT, eventually
 
 
 def test_it_validates_comes_and_goes(home, client):
-    home.write(home.settings, {"model": "opus"})
+    original = home.write(home.settings, '{\n    "model": "opus"\n}').read_bytes()
     home.install()
     succeed(home, "claude", "plugin", "validate", home.run("plugin", "path").strip())
     succeed(home, "claude", "plugin", "validate", CHECKOUT)
@@ -20,7 +20,7 @@ def test_it_validates_comes_and_goes(home, client):
         home.run("plugin", "install")
     assert home.json("status").items() >= {"pluginInstalled": True, "warnings": []}.items()
     assert "The plugin is removed" in home.run("uninstall")
-    assert {key: value for key, value in home.read(home.settings).items() if value} == {"model": "opus"}
+    assert home.settings.read_bytes() == original
 
 
 def test_the_module_agrees_with_the_clients_own_types(home, client):
@@ -99,12 +99,10 @@ def test_a_batch_stops_at_the_limit_and_goes_on_after_the_reset(plugged, client)
     prompts = plugged.write("prompts.txt", "first\nsecond\n")
     with plugged.start("sh", CHECKOUT / "examples/batch.sh", prompts) as batch:
         eventually(lambda: "100%" in plugged.run("limits", "--format", "text"))
-        refused = len(client.api.requests)
-        time.sleep(max(0, reset - 1 - time.time()))
-        assert len(client.api.requests) == refused
-        client.api.quota["5h"], client.api.at_limit = (0.01, reset + 18_000), False
+        refused, client.api.at_limit = len(client.api.arrivals), False
         output = batch.communicate(timeout=90)[0].decode()
     assert (batch.returncode, output.count("Reply")) == (0, 2)
+    assert min(client.api.arrivals[refused:]) >= reset
 
 
 def test_alerts_come_once_and_only_where_a_person_can_see_them(plugged, client):

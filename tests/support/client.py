@@ -44,8 +44,9 @@ class Client(ExitStack):
         self.api.tool_file = str(home.write("project/notes.txt", "notes\n"))
         trusted = {str(self.project): {"hasTrustDialogAccepted": True}}
         home.write(".claude.json", {"hasCompletedOnboarding": True, "theme": "dark", "projects": trusted})
-        (home.path / "bin").mkdir()
+        (home.path / "bin").mkdir(exist_ok=True)
         (home.path / "bin/claude").symlink_to(self.binary)
+        self.callback((home.path / "bin/claude").unlink)
         home.env.pop("NO_COLOR", None)
         home.env |= {
             "PATH": f"{home.path}/bin:{home.env['PATH']}",
@@ -116,10 +117,13 @@ class Client(ExitStack):
         self.send("/exit")
         eventually(lambda: not self.terminal.screen())
 
-    def redraw(self):
+    def next_render(self, *keys):
         captured_at = self.home.captures.stat().st_mtime_ns
-        self.terminal.keys("BTab")
+        self.terminal.keys(*keys)
         eventually(lambda: self.home.captures.stat().st_mtime_ns > captured_at)
+
+    def redraw(self):
+        self.next_render("BTab")
         self.until_idle()
 
     def session(self):

@@ -4,6 +4,7 @@ import json
 import re
 import time
 
+from nazar_statusline.client import profile
 from support.payloads import DAY, HOUR
 
 MIDNIGHT = (time.time() // DAY - 1) * DAY
@@ -28,7 +29,8 @@ def usage_of(home, by="session", key="inputTokens", *arguments):
 def write_readings(home, readings):
     """Each is the hour, the percentage, and the hour of the reset."""
     quotas = ((at, {"five_hour": [used, MIDNIGHT + reset * HOUR]}) for at, used, reset in readings)
-    write_history(home, [record(MIDNIGHT + at * HOUR, quota=quota) for at, quota in quotas])
+    account = profile.account_key(str(home.settings.parent))
+    write_history(home, [record(MIDNIGHT + at * HOUR, account=account, quota=quota) for at, quota in quotas])
 
 
 def report_data(home, *arguments, **env):

@@ -6,6 +6,9 @@ import subprocess
 
 import pytest
 
+HAS_PROC = os.path.exists("/proc/self")
+needs_proc = pytest.mark.skipif(not HAS_PROC, reason="needs /proc, as on Linux")
+
 
 def need(present, what):
     if not present:
@@ -22,6 +25,8 @@ def from_variable(name):
 
 
 def unshare(*options):
+    if not HAS_PROC:
+        pytest.skip("needs Linux's namespaces")
     command = [program("unshare"), *options]
     need(subprocess.run([*command, "true"], capture_output=True).returncode == 0, "user namespaces")
     return command

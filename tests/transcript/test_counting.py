@@ -78,14 +78,16 @@ def test_a_cowork_task_counts_and_its_audit_does_not(home, place):
 
 
 @pytest.mark.parametrize(
-    ("name", "dashed"), [("app🚀", "app--"), ("新聞", "--"), ("x" * 230, None)], ids=["emoji", "twins", "long"]
+    ("name", "twin", "dashed"),
+    [("app🚀", "app🎉", "app--"), ("新聞", "暫存", "--"), ("x" * 230, "x" * 231, None)],
+    ids=["emoji", "twins", "long"],
 )
-def test_explain_finds_this_folders_session_and_no_other(home, name, dashed):
+def test_explain_finds_this_folders_session_and_no_other(home, name, twin, dashed):
     above = "".join(char if char.isalnum() else "-" for char in str(home.path))
     folder = f"{above}-{dashed}" if dashed else f"{above}-{name}"[:200] + "-1a2b3c"
     here = home.write(f"{name}/file", "").parent
     os.utime(write_transcript(home, used("a", 700, session="own", cwd=str(here)), session="own", folder=folder), (1, 1))
-    write_transcript(home, used("b", 800, session="twin", cwd=f"{home.path}/暫存"), session="twin", folder=folder)
+    write_transcript(home, used("b", 800, session="twin", cwd=f"{home.path}/{twin}"), session="twin", folder=folder)
     write_transcript(home, used("c", 900, session="above", cwd=str(home.path)), session="above", folder=above)
     home.path = here
     assert home.json("explain")["sessionId"] == "own"

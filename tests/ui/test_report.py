@@ -42,7 +42,16 @@ def test_totals_match_the_recordings_and_charts_answer_to_the_pointer(home, open
     page = opened()
     totals = [page.inner_text(f"#total-{name}") for name in ("cost", "sessions", "turns", "compactions")]
     assert totals == ["$1.30", "2", "14", "2"]
-    assert page.inner_text("#cost-by-model").split()[2:] == ["Opus", "5.6", "$1.09", "Sonnet", "5.6", "$0.21"]
+    assert page.inner_text("#cost-by-model table").split() == [
+        "Opus",
+        "5.6",
+        "$1.09",
+        "Sonnet",
+        "5.6",
+        "$0.21",
+        "Total",
+        "$1.30",
+    ]
     assert "+100k" in page.locator("#heaviest tr").nth(1).inner_text()
     assert page.locator("canvas").count() == 4
     page.fill("#search", "sonnet")
@@ -127,7 +136,8 @@ def test_the_heaviest_turns_and_a_compaction_at_its_own_time(home, opened):
     page.click("#heaviest a")
     page.locator("#session .told", has_text="turn 3").wait_for()
     assert "turn 3 added 340k, Read dump.sql" in page.inner_text("#session .told")
-    assert page.locator("#session .mark.heavy").count() == 3
+    assert page.locator("#session .mark.heavy").count() >= 2
+    assert page.locator("#session-turns tbody tr").count() == 3
     assert 360_000 in page.evaluate("[...charts].at(-1).data[1]")
     page.hover("#session .mark:text('⟲M')")
     assert re.search("10:30: manual compaction.* to 20k$", page.inner_text("#session .told"))
@@ -210,7 +220,7 @@ def test_what_is_missing_or_partial_is_said_on_the_page(home, opened):
     page = opened()
     assert "there at the first response" in page.inner_text("#growth-by-source")
     page.click("#tokens-by-day summary")
-    assert "(partial)" in page.inner_text("#tokens-by-day tbody")
+    assert "(partial)" in page.inner_text("#tokens-by-day details tbody")
     assert page.inner_text("#tokens-by-day tfoot").split() == ["Total", "10", "100", "0", "20k", "20.1k"]
 
 

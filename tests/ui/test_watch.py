@@ -158,4 +158,4 @@ def test_a_background_shell_is_idle_and_nobody_waiting_is_said(home):
     home.line(payload())
     register(home, "s1", status="shell")
     assert home.json("sessions")[0]["status"] == "idle"
-    assert "waiting" in home.run("sessions", "--next", code=3)
+    assert "waiting" in home.run("sessions", "--next")

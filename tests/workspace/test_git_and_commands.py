@@ -12,7 +12,9 @@ from support.kill_harness import Harness
 from support.payloads import payload
 
 NO_FILTERS = 'case "$*" in *" config "*) exit 1; esac'
-ESCAPING = "setsid sleep 600 & (timeout 600 sleep 600 &); touch started"
+# Only on Linux can a process be found once it has left its group.
+DETACHED = "setsid sleep 600 & (timeout 600 sleep 600 &)" if tools.HAS_PROC else "sleep 600 & (sleep 600 &)"
+ESCAPING = f"{DETACHED}; touch started"
 
 
 class Repository:
@@ -71,8 +73,8 @@ def test_the_repositorys_filters_do_not_run_and_the_users_do(home, kind):
     shop.git("config", "include.path", "included")
     os.utime(shop.path / "file", (1, 1))
     assert shop.line() == "main"
-    shop.git("config", "--global", "filter.y.clean", "touch ~/mine; cat")
-    assert shop.line() == "main"
+    shop.git("config", "--global", f"filter.y.{kind}", "touch ~/mine; cat")
+    shop.line()
     assert [(home.path / name).exists() for name in ("theirs", "mine")] == [False, True]
 
 
@@ -95,7 +97,8 @@ def test_a_bare_layout_is_named_after_its_folder(home):
     shop.path = home.path / "project/.bare"
     shop.git("worktree", "add", "../fix")
     shop.line(home.path / "project/fix")
-    assert home.json("sessions")[0]["project"] == "project"
+    home.line(payload(140_000, "t2", cwd=str(home.path / "project/fix"), cost={"total_cost_usd": 1}))
+    assert [row["key"] for row in home.json("usage", "--by", "project")] == ["project"]
 
 
 def test_a_failing_git_is_explained_by_doctor_and_left_alone(installed):

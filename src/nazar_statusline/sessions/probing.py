@@ -63,7 +63,8 @@ class Probe:
     def is_due(self, now: float) -> bool:
         cached = self.cached
         age = now - cached.asked_at
-        setbacks = cached.timeouts or (cached.failures if cached.version == self.version else 0)
+        has_failed = cached.failures and cached.version == self.version
+        setbacks = cached.timeouts or (cached.failures + 2 if has_failed else 0)  # a failure seldom mends by itself
         if setbacks:  # each one doubles the pause
             return not 0 <= age < min(_LONGEST_PAUSE, max(self.every, USUAL_EVERY) * 2 ** min(setbacks, 8))
         has_news = cached.version != self.version or (self.hint is not None and self.hint not in cached.hints)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from nazar_statusline.transcript.folds.attribution import OTHER, PROMPTS
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nazar_statusline.transcript.events import Response
@@ -56,7 +54,7 @@ class Carried:
             self.start, self.results, self.prompts = start, kept * self.results, kept * self.prompts
             return 0, 0, 0
         growth = step.tokens - step.before
-        results = sum([item.tokens for item in step.items if item.source not in (PROMPTS, OTHER)])
+        results = sum([item.tokens for item in step.results])
         prompts = growth - step.output - results
         self.results += results
         self.prompts += prompts

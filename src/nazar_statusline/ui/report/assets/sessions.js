@@ -10,7 +10,7 @@ let chosen, removeChart = () => {};
 function link(parent, text, session, turn) {
   const address = new URLSearchParams({ session, ...(turn && { turn: turn.turn }) });
   const anchor = Object.assign(append(parent, "a", "", text), { href: `#${address}`, tabIndex: -1 });
-  anchor.onclick = () => anchor.hash === location.hash && openAddressedSession();
+  anchor.addEventListener("click", () => anchor.hash === location.hash && openAddressedSession());
 }
 
 function openAddressedSession() {
