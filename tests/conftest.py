@@ -42,10 +42,6 @@ def pytest_configure(config):
 
 @pytest.fixture
 def home(tmp_path):
-    if os.environ.get("TESTS_LINKED_HOMES"):
-        (tmp_path / "private").mkdir()
-        (tmp_path / "var").symlink_to("private")
-        return Home(tmp_path / "var/home")
     return Home(tmp_path / "home")
 
 

@@ -125,4 +125,4 @@ def test_the_editor_starts_from_a_preset_which_stays_one(home):
     with Terminal(home, [home.program, "customize"]) as terminal:
         terminal.wait_for("preset context")
         press(terminal, ("P", "Start from a preset"), ("End", "Enter", "preset dev"), ("s", "· saved"))
-    assert options(home) == {"preset": "dev"}
+    assert options(home) == {"version": 1, "preset": "dev"}

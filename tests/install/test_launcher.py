@@ -88,8 +88,10 @@ def test_a_render_starts_no_process_and_looks_at_no_other_session_or_history(ins
     installed.lines([payload(session="other"), payload(1000, "first")])
     installed.process([tools.program("strace"), "-f", "-o", "trace", "sh", "-c", installed.command], payload())
     trace = (installed.path / "trace").read_text()
-    assert "s1.json" in trace
-    assert not re.search(r"\b(clone3?|v?fork|socket)\(|other\.json|\.nazar.*O_DIRECTORY|history/.*O_RD", trace)
+    in_python = trace.partition('"-I", "-S"')[2]
+    assert "s1.json" in in_python
+    assert "socket(" not in in_python  # before that, bash may ask a daemon who its user is
+    assert not re.search(r"\b(clone3?|v?fork)\(|other\.json|\.nazar.*O_DIRECTORY|history/.*O_RD", trace)
 
 
 @pytest.mark.parametrize("routine", ["make_scanner", "make_encoder"])

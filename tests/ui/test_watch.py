@@ -5,6 +5,7 @@ import subprocess
 import time
 
 import pytest
+from support import tools
 from support.home import eventually
 from support.payloads import payload, recording, with_quota
 from support.terminal import Terminal
@@ -95,7 +96,7 @@ def test_statuses_names_and_prefixes_in_json(three):
         "id-asking": "waiting",
         "exited": "ended",
         "unregistered": None,
-        "reused": "ended",
+        "reused": "ended" if tools.HAS_PROC else "idle",
         "container": None,
     }
     assert three.json("session", "Asking")["sessionId"] == three.json("session", "id-a")["sessionId"] == "id-asking"
