@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import random
+import shutil
 import subprocess
 import time
 from collections.abc import Callable
@@ -63,6 +64,19 @@ class Home:
             for number in range(copies):
                 path.with_stem(f"other-{number}").write_text(original.replace('"benchmark"', f'"other-{number}"'))
 
+    def add_waiting_session(self, name: str) -> None:
+        entry = {"pid": os.getppid(), "sessionId": name, "name": name, "status": "waiting"}
+        registry = self.settings.with_name("sessions")
+        registry.mkdir()
+        (registry / f"{entry['pid']}.json").write_text(json.dumps(entry))
+
+    def without_a_cache(self, turns: Callable[[], bytes]) -> Callable[[], bytes]:
+        def next_turn() -> bytes:
+            shutil.rmtree(self.nazar / "cache/results", ignore_errors=True)
+            return turns()
+
+        return next_turn
+
     def grow_transcript(self, megabytes: int) -> None:
         transcripts.write(self.transcript, megabytes * 10**6, time.time() - 3 * 86_400, random.Random(0))
 
@@ -89,14 +103,14 @@ class Home:
             subprocess.run([*git, *arguments], env=self.environment, check=True)
         path.write_text("edited\n")
 
-    def fill_history(self, records: int, a_session: int = 200) -> None:
-        """Six days of sessions, made from the record that a real render wrote."""
-        folder, start = self.nazar / "history", time.time() - 6 * 86_400
+    def fill_history(self, records: int, a_session: int = 200, days: int = 6) -> None:
+        """Sessions up to now, made from the record that a real render wrote."""
+        folder, start = self.nazar / "history", time.time() - days * 86_400
         template = json.loads(next(folder.iterdir()).read_text().split("\n")[-1])
 
         def line(number: int) -> tuple[str, str]:
-            moment, (session, step) = start + 6 * 86_400 * number / records, divmod(number, a_session)
-            reset = moment - moment % 18_000 + 18_000
+            moment, (session, step) = start + days * 86_400 * number / records, divmod(number, a_session)
+            reset, weekly_reset = (moment - moment % length + length for length in (18_000, 7 * 86_400))
             record = template | {
                 "time": moment,
                 "session": f"{session:08}-0000-0000-0000-000000000000" if a_session < records else "benchmark",
@@ -109,7 +123,7 @@ class Home:
                 "spent": (step + 1) / 37,
                 "added": 1 / 37,
                 "compactions": (step + 90) // 200,
-                "quota": {"five_hour": [round(moment % 18_000 / 175, 1), reset], "seven_day": [41, start + 7 * 86_400]},
+                "quota": {"five_hour": [round(moment % 18_000 / 175, 1), reset], "seven_day": [41, weekly_reset]},
                 "compaction": "auto" if step % 200 == 110 else None,
             }
             return time.strftime("%Y-%m-%d.jsonl", time.gmtime(moment)), "\n" + json.dumps(record)

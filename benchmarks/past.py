@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import transcripts
 from homes import Home
-from measure import whole_command
+from measure import Case, whole_command
 
 _RUNS = 5
 _COUNTS = ("inputTokens", "outputTokens", "cacheCreationTokens", "cacheReadTokens")
@@ -36,11 +36,9 @@ def _peak_megabytes(arguments: list[str | Path], home: Home) -> float:
     return peak / 1e6
 
 
-def report(scratch: Path, rival_package: Path) -> None:
-    home = Home(scratch, "usage")
-    sessions = transcripts.fill(home.path / ".claude", 10**9)
-    binary = next(path for path in rival_package.rglob("ccusage") if path.is_file())
-    binary.chmod(0o755)
+def _usage(scratch: Path, binary: Path, megabytes: int) -> None:
+    home = Home(scratch, f"usage-{megabytes}")
+    sessions = transcripts.fill(home.path / ".claude", megabytes * 10**6)
     ours: list[str | Path] = [home.program, "usage", "--json"]
     commands: dict[str, list[str | Path]] = {
         "ccusage": [binary, "claude", "daily", "--json", "--offline"],
@@ -59,11 +57,37 @@ def report(scratch: Path, rival_package: Path) -> None:
         if len(totals) != 1:
             raise SystemExit(f"the totals differ: {totals}")
     shutil.rmtree(home.nazar)
-    print(f"| 1 GB in {sessions:,} transcripts | Median s | × ccusage | Peak MB |\n|---|--:|--:|--:|")
+    print(f"\n| {megabytes:,} MB in {sessions:,} transcripts | Median s | × ccusage | Peak MB |\n|---|--:|--:|--:|")
     for name, arguments in commands.items():
         median, rival = statistics.median(seconds[name]), statistics.median(seconds["ccusage"])
         print(f"| {name} | {median:.2f} | {median / rival:.2f} | {_peak_megabytes(arguments, home):.0f} |")
-    shutil.rmtree(home.path / ".claude/projects")
+    shutil.rmtree(home.path)
+
+
+def _explain_quota(scratch: Path, days: int) -> None:
+    """The index has it all, and as the client leaves them, the transcripts of the last 30 days are still there."""
+    home = Home(scratch, f"quota-{days}")
+    Case("first render", home.install(), home.environment, home.turns(), b"/400k").run()
+    home.cli("config", "set", "history_days", "400")
+    home.fill_history(600 * days, days=days)
+    paths = transcripts.fill_days(home.path / ".claude", days)
+    home.cli("usage")
+    for path in paths[8 * 30 :]:
+        path.unlink()
+    for window in ("5h", "7d"):
+        taken, megabytes = whole_command([home.program, "explain", "--quota", window], home.environment, 7)
+        print(f"`explain --quota {window}`, {days} days in the index: {taken:.2f} s, {megabytes:.0f} MB")
+
+
+def report(scratch: Path, rival_package: Path) -> None:
+    binary = next(path for path in rival_package.rglob("ccusage") if path.is_file())
+    binary.chmod(0o755)
+    for megabytes in (100, 1000):
+        _usage(scratch, binary, megabytes)
+    print()
+    for days in (30, 365):
+        _explain_quota(scratch, days)
+    home = Home(scratch, "explain")
     transcripts.write(home.transcript, 20 * 10**6, time.time() - 86_400, random.Random(2))
     taken, _ = whole_command([home.program, "explain", home.transcript], home.environment, 7)
     print(f"\n`explain`, 20 MB: {taken:.2f} s\n")

@@ -1,9 +1,11 @@
 """The render and the hook, against the bare interpreter and against other status lines."""
 
+import compileall
 import itertools
 import json
 import shlex
 import shutil
+import statistics
 from pathlib import Path
 
 from homes import Home
@@ -33,8 +35,8 @@ def _hook(scratch: Path) -> Case:
     home.cli("config", "set", "guard.context", "[10]")
     home.cli("config", "set", "fresh_seconds", "86400")
     render.run()
-    command = json.loads(home.settings.read_text())["hooks"]["PostToolUse"][0]["hooks"][0]["command"]
-    event = json.dumps({"session_id": "benchmark", "hook_event_name": "PostToolUse"}).encode()
+    command = json.loads(home.settings.read_text())["hooks"]["UserPromptSubmit"][0]["hooks"][0]["command"]
+    event = json.dumps({"session_id": "benchmark", "hook_event_name": "PostToolBatch"}).encode()
     Case("first hook", command, home.environment, lambda: event, b"auto-compaction").run()
     return Case("The hook", command, home.environment, lambda: event, b"")
 
@@ -43,6 +45,11 @@ def _at_scale(scratch: Path, quick: bool) -> list[Case]:
     crowded, home = _own(scratch, "5,000 other captures")
     crowded.run()
     home.copy_session(5000)
+    waiting, home = _own(scratch, "`full`, one session waiting and 5,000 ended", "--preset", "full")
+    waiting.run()
+    home.copy_session(5000)
+    home.add_waiting_session("invoices")
+    waiting.environment["COLUMNS"], waiting.expected = "250", b"invoices"
     long_session, _ = _own(scratch, "After 10,000 renders")
     for _ in range(0 if quick else _LONG_SESSION):
         long_session.run()
@@ -50,35 +57,28 @@ def _at_scale(scratch: Path, quick: bool) -> list[Case]:
     searching, home = _own(scratch, "500 MB transcript, searched on each render", step=-7)
     home.grow_transcript(500)
     searching.next_input = home.with_new_lines(searching.next_input)
-    return [crowded, *([] if quick else [long_session]), searching, *_reading(scratch, home)]
+    return [crowded, waiting, *([] if quick else [long_session]), searching, *_reading(scratch, home)]
 
 
 def _reading(scratch: Path, large: Home) -> list[Case]:
-    """The segments that read on from a cursor: once they have caught up, and while they are far behind."""
-    cases = []
-    for name in ("caught up", "catching up"):
-        case, home = _own(scratch, f"`tokens`, `todo` and `today` on 500 MB, {name}")
+    """The segments that read on from a cursor: once `usage` has read the session, and while they are far behind."""
+    (caught_up, known), (behind, unknown) = (
+        _own(scratch, f"`tokens`, `todo` and `today` on 500 MB, {name}") for name in ("caught up", "catching up")
+    )
+    for home in (known, unknown):
         home.cli("config", "set", "rows", '[["model", "context", "tokens", "todo", "today"]]')
         shutil.copyfile(large.transcript, home.transcript)
-        if name == "caught up":
-            while b"tokens" not in case.output:
-                case.run()
-            case.next_input, case.expected = home.with_new_lines(case.next_input), b"tokens"
-        cases.append(case)
-    return cases
+    known.cli("usage")
+    caught_up.next_input, caught_up.expected = known.with_new_lines(caught_up.next_input), b"tokens"
+    behind.next_input, behind.every = unknown.without_a_cache(behind.next_input), 5
+    return [caught_up, behind]
 
 
 def _with_git(scratch: Path, with_rivals: bool) -> list[Case]:
     warm, home = _own(scratch, "`dev`, 20,000 files, warm cache", "--preset", "dev")
     home.fill_repository(20_000)
     cold, cold_home = _own(scratch, "`dev`, 20,000 files, git asked", "--preset", "dev")
-    turns = cold_home.turns(folder=home.path / "shop")
-
-    def without_a_cache() -> bytes:
-        shutil.rmtree(cold_home.nazar / "cache/results", ignore_errors=True)
-        return turns()
-
-    cold.next_input, cold.every = without_a_cache, 5
+    cold.next_input, cold.every = cold_home.without_a_cache(cold_home.turns(folder=home.path / "shop")), 5
     cold.expected = warm.expected = b"+1 -1"
     rivals = (
         [case for case in _rivals(scratch, home.path / "shop") if case.name.startswith("cc")] if with_rivals else []
@@ -104,7 +104,7 @@ def _plugin(scratch: Path) -> Case:
         return json.dumps({"sessionId": "headless", "pid": "1", "turns": turn, "usage": usage}).encode()
 
     command = f". {shlex.quote(str(home.nazar / 'bin/nazar-statusline-plugin'))}"
-    return Case("The plugin's call after a turn", command, home.environment, message, b"{}")
+    return Case("The plugin's call after a turn", command, home.environment, message, b"orders")
 
 
 def _rivals(scratch: Path, folder: Path | None = None) -> list[Case]:
@@ -118,6 +118,16 @@ def _rivals(scratch: Path, folder: Path | None = None) -> list[Case]:
         Case(name, f"exec {command}", homes[name].environment, homes[name].turns(folder=folder), _DRAWN, every=5)
         for name, command in commands.items()
     ]
+
+
+def _without_bytecode(scratch: Path, own: Case) -> float:
+    """The first render after an upgrade whose installer did not compile, as uv does not."""
+    seconds = []
+    for _ in range(9):
+        for folder in list(scratch.glob("product/lib/*/site-packages/nazar_statusline/**/__pycache__")):
+            shutil.rmtree(folder)
+        seconds.append(own.run())
+    return statistics.median(seconds)
 
 
 def report(scratch: Path, rounds: int, quick: bool) -> None:
@@ -134,3 +144,6 @@ def report(scratch: Path, rounds: int, quick: bool) -> None:
         times = f"{1000 * case.median:.1f} | {1000 * case.p95:.1f}"
         ratios = f"{case.median / bare.median:.2f} | {case.median / own.median:.2f}"
         print(f"| {case.name} | {times} | {ratios} | {case.peak_megabytes():.1f} | {case.processes_started()} |")
+    compiling = _without_bytecode(scratch, own)
+    print(f"\nA render that has to compile: {1000 * compiling:.0f} ms, {compiling / bare.median:.1f} × bare.")
+    compileall.compile_dir(next(scratch.glob("product/lib/*/site-packages/nazar_statusline")), quiet=1)

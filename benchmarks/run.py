@@ -1,4 +1,4 @@
-"""The benchmark. Linux only; needs git, npm, jq, strace, unshare and GNU time.
+"""The benchmark. Linux only; needs git, ip, npm, jq, strace, tmux, unshare and GNU time.
 
 It installs the product and its rivals into a scratch folder, then measures where there is no network.
 """
@@ -15,27 +15,21 @@ from pathlib import Path
 import readers
 import renders
 
+_PARTS = ("renders", "readers", "past", "turns")
 _USAGE_RIVAL = "@ccusage/ccusage-linux-x64"
+_CLIENT, _CLIENT_VERSION = "@anthropic-ai/claude-code-linux-x64", "2.1.358"
 _CHECKOUT = Path(__file__).resolve().parent.parent
 
 
 def install(scratch: Path, with_rivals: bool) -> None:
-    rivals = {name: name for name in renders.PYPI_RIVALS if with_rivals}
-    for folder, package in {"product": str(_CHECKOUT), **rivals}.items():
+    rivals = {name: [name] for name in renders.PYPI_RIVALS if with_rivals}
+    # The turns are run by the tests' helpers, which import pytest.
+    for folder, packages in {"product": [str(_CHECKOUT), "pytest"], **rivals}.items():
         venv.create(scratch / folder, symlinks=True, with_pip=True)
-        subprocess.run([scratch / folder / "bin/pip", "install", "--quiet", package], check=True)
+        subprocess.run([scratch / folder / "bin/pip", "install", "--quiet", *packages], check=True)
     if with_rivals:
-        npm = [
-            "npm",
-            "install",
-            "--silent",
-            "--ignore-scripts",
-            "--prefix",
-            str(scratch / "npm"),
-            *renders.NPM_RIVALS,
-            _USAGE_RIVAL,
-        ]
-        subprocess.run(npm, check=True)
+        npm = ["npm", "install", "--silent", "--ignore-scripts", "--prefix", str(scratch / "npm")]
+        subprocess.run([*npm, *renders.NPM_RIVALS, _USAGE_RIVAL, f"{_CLIENT}@{_CLIENT_VERSION}"], check=True)
         (scratch / "npm/node_modules/@cometix/ccline-linux-x64/ccline").chmod(0o755)
 
 
@@ -45,23 +39,34 @@ def rival_versions(scratch: Path) -> list[str]:
     return wheels + [line.split()[-1] for line in listing.splitlines()[1:] if line]
 
 
+def measure(scratch: Path, parts: list[str], rounds: int, quick: bool) -> None:
+    import past  # these two need what only the product's environment has
+    import turns
+
+    os.chdir(scratch)
+    modules = scratch / "npm/node_modules"
+    print(f"Python {platform.python_version()}, {platform.system()} {platform.machine()}, {os.cpu_count()} cores")
+    print(", ".join(rival_versions(scratch)) if not quick else "")
+    reports = {
+        "renders": lambda: renders.report(scratch, rounds, quick),
+        "readers": lambda: readers.report(scratch),
+        "past": lambda: past.report(scratch, modules / _USAGE_RIVAL),
+        "turns": lambda: turns.report(scratch, modules / _CLIENT / "claude"),
+    }
+    for part in ["renders"] if quick else parts:
+        print(flush=True)
+        reports[part]()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=300)
     parser.add_argument("--quick", action="store_true", help="only our own renders, less the long session")
+    parser.add_argument("--only", nargs="+", choices=_PARTS, default=_PARTS)
     parser.add_argument("--installed-in", type=Path, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
-    if scratch := arguments.installed_in:
-        os.chdir(scratch)
-        print(f"Python {platform.python_version()}, {platform.system()} {platform.machine()}, {os.cpu_count()} cores\n")
-        renders.report(scratch, arguments.rounds, arguments.quick)
-        if not arguments.quick:
-            print(f"\nRivals: {', '.join(rival_versions(scratch))}\n")
-            readers.report(scratch)
-            import past  # it needs psutil, which only the product's environment has
-
-            print()
-            past.report(scratch, scratch / "npm/node_modules" / _USAGE_RIVAL)
+    if arguments.installed_in:
+        measure(arguments.installed_in, arguments.only, arguments.rounds, arguments.quick)
         return
     with tempfile.TemporaryDirectory(prefix="nazar-benchmark-") as folder:
         install(Path(folder), with_rivals=not arguments.quick)

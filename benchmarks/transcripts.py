@@ -71,7 +71,18 @@ def fill(config_dir: Path, size: int) -> int:
     chance, count = random.Random(1), 0
     while size > 0:
         length = min(size, int(chance.lognormvariate(13.3, 1)))
-        path = config_dir / f"projects/-work-project-{count % 100:02}/{count:08}-0000-4000-8000-000000000000.jsonl"
-        write(path, length, time.time() - chance.uniform(1, 28) * 86_400, chance)
+        write(_path(config_dir, count), length, time.time() - chance.uniform(1, 28) * 86_400, chance)
         size, count = size - length, count + 1
     return count
+
+
+def fill_days(config_dir: Path, days: int) -> list[Path]:
+    """A session every three hours, the latest first."""
+    paths = [_path(config_dir, number) for number in range(8 * days)]
+    for number, path in enumerate(paths):
+        write(path, 400_000, time.time() - 600 - 10_800 * number, random.Random(number))
+    return paths
+
+
+def _path(config_dir: Path, number: int) -> Path:
+    return config_dir / f"projects/-work-project-{number % 100:02}/{number:08}-0000-4000-8000-000000000000.jsonl"

@@ -137,7 +137,7 @@ def test_the_heaviest_turns_and_a_compaction_at_its_own_time(home, opened):
     page.locator("#session .told", has_text="turn 3").wait_for()
     assert "turn 3 added 340k, Read dump.sql" in page.inner_text("#session .told")
     assert page.locator("#session .mark.heavy").count() >= 2
-    assert page.locator("#session-turns tbody tr").count() == 3
+    assert page.locator("#session-turns tbody tr").count() == 2  # turn 2 added nothing that is known
     assert 360_000 in page.evaluate("[...charts].at(-1).data[1]")
     page.hover("#session .mark:text('⟲M')")
     assert re.search("10:30: manual compaction.* to 20k$", page.inner_text("#session .told"))
