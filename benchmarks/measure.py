@@ -69,6 +69,7 @@ class Case:
 def interleave(cases: list[Case], rounds: int) -> None:
     """Each round runs the cases in a new order, so that a busy moment falls on all alike."""
     order = random.Random(0)
+    os.sync()  # or the disk would still be busy with the files that the cases were given
     for case in cases * _WARM_UP:
         case.run()
     for number in range(rounds):

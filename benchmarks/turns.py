@@ -15,7 +15,7 @@ from support.home import Home, eventually
 
 _TURNS, _WARM_UP, _TOOL_CALLS = 40, 3, 3
 _ALONE, _PLUGGED = "The line alone", "With the plugin, and both its options on"
-_SETUPS = {
+_SETUPS: dict[str, list[tuple[str, ...]]] = {
     _ALONE: [],
     _PLUGGED: [
         ("plugin", "install"),

@@ -108,6 +108,15 @@ def test_a_large_transcript_shows_on_the_line_once_a_command_has_read_it(home):
     assert on_the_line(home, path) == "10k in"
 
 
+@pytest.mark.parametrize("repeated", [[0, 5000, 9999], range(10_000)], ids=["a few", "all"])
+def test_the_line_knows_every_response_of_a_long_session_again(home, repeated):
+    path = write_transcript(home, *(used(f"r{number}", 1000) for number in range(10_000)))
+    assert [on_the_line(home, path) for _ in range(3)][-1] == "10M in"
+    append(path, *(used(f"r{number}", 1000) for number in repeated))
+    append(path, used("r0", 100_000, isSidechain=True, requestId="a replay"), used("r5000", 102_000))
+    assert [on_the_line(home, path) for _ in range(3)][-1] == "10.2M in"
+
+
 def odd_transcript(chance):
     """Its lines, and the context at the end of each turn. A response has only input, and 1,000 more than the last."""
     lines, ends, size = [], [], 0

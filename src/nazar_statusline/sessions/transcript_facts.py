@@ -9,6 +9,8 @@ from nazar_statusline.transcript import paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from nazar_statusline.store.home import Home
     from nazar_statusline.transcript.decoder import Parse
 
@@ -42,21 +44,28 @@ def _count_on(
     from nazar_statusline.transcript.events import Response
     from nazar_statusline.transcript.folds.tally import Tally
 
-    tally = Tally(totals, archive.text())
+    tally = Tally(totals)
     decoders = {
         path: Decoder(fast_parse or parse_line, paths.agent_of(path)).restore(at(saved_decoders, digest(path)))
         for path in followed.cursors
     }
-    for path, lines in followed.read_on(float("inf") if fast_parse else RENDER_BUDGET):
-        for event in decoders[path].events(filter(bears_on_usage, lines)):
-            if isinstance(event, Response):
-                tally.add(event)
+    responses: Iterable[Response] = (
+        event
+        for path, lines in followed.read_on(float("inf") if fast_parse else RENDER_BUDGET)
+        for event in decoders[path].events(filter(bears_on_usage, lines))
+        if isinstance(event, Response)
+    )
+    if archive.length:
+        responses = list(responses)
+        tally.recall(responses, archive.look_up)
+    for response in responses:
+        tally.add(response)
     entry: dict[str, object] = {
         "cursors": followed.dump(),
         "totals": {str(place): total for place, total in enumerate(tally.totals)},
         "decoders": {digest(path): decoder.dump() for path, decoder in decoders.items() if decoder.open_responses},
     }
-    archive.save_with(tally.new_lines(), entry)
+    archive.save_with(tally.notes, entry)
     return tally.totals
 
 

@@ -6,7 +6,7 @@ from nazar_statusline.core.values import digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
     from nazar_statusline.transcript.events import Response
 
@@ -19,37 +19,40 @@ def is_fuller(counts: Sequence[int], known: Sequence[int]) -> bool:
 class Tally:
     """The totals of a session: input, output, cache writes and cache reads.
 
-    It remembers each response in a line of text, which a render can search without parsing. `remembered` is what
-    earlier tallies made of `new_lines`.
+    `notes` has the counts of each response under its key, and that key under its message. To go on from an earlier
+    tally, `recall` what that one noted.
     """
 
-    def __init__(self, totals: Sequence[int] = (0, 0, 0, 0), remembered: str = "") -> None:
+    def __init__(self, totals: Sequence[int] = (0, 0, 0, 0)) -> None:
         self.totals = list(totals)
-        self._remembered = remembered
-        self._new: dict[str, str] = {}
+        self.notes: dict[str, str] = {}
+        self._recalled: dict[str, str] = {}
+
+    def recall(self, responses: list[Response], look_up: Callable[[set[str]], dict[str, str]]) -> None:
+        """Only what bears on these responses, since a long session has more notes than a render should hold."""
+        names = [_names(response) for response in responses]
+        self._recalled = look_up({name for key, _, original in names for name in (key, original)})
+        self._recalled |= look_up({self._recalled[original] for _, _, original in names if original in self._recalled})
 
     def add(self, response: Response) -> None:
-        key, message = digest(response.key), digest(response.message)
-        side, other_side = ("main", "side") if response.agent is None else ("side", "main")
+        key, message, original = _names(response)
         counted = self._find(key)
-        if counted is None and (original := self._find(other_side + message)):
-            key, counted = original, self._find(original)  # a side question's replay
+        if counted is None and (original_key := self._find(original)):
+            key, counted = original_key, self._find(original_key)  # a side question's replay
         known = [int(count) for count in counted.split()] if counted else [0, 0, 0, 0]
         if is_fuller(response.counts, known):
             changes = zip(self.totals, response.counts, known, strict=True)
             self.totals = [total + new - old for total, new, old in changes]
-            self._new[key] = " ".join(map(str, response.counts))
+            self.notes[key] = " ".join(map(str, response.counts))
             if counted is None:
-                self._new[side + message] = key
-
-    def new_lines(self) -> str:
-        return "".join(f"\n{name}={value}" for name, value in self._new.items())
+                self.notes[message] = key
 
     def _find(self, name: str) -> str | None:
-        if name in self._new:
-            return self._new[name]
-        start = self._remembered.rfind(f"\n{name}=")
-        if start < 0:
-            return None
-        end = self._remembered.find("\n", start + 1)
-        return self._remembered[start : end if end > 0 else None].partition("=")[2]
+        return self.notes.get(name) or self._recalled.get(name)
+
+
+def _names(response: Response) -> tuple[str, str, str]:
+    """Of the response, of its message, and of the same message on the other side, which a replay would repeat."""
+    side, other_side = ("main", "side") if response.agent is None else ("side", "main")
+    message = digest(response.message)
+    return digest(response.key), side + message, other_side + message
