@@ -1,6 +1,7 @@
 """`usage` beside ccusage, and `explain`."""
 
 import json
+import os
 import random
 import shutil
 import statistics
@@ -36,9 +37,9 @@ def _peak_megabytes(arguments: list[str | Path], home: Home) -> float:
     return peak / 1e6
 
 
-def _usage(scratch: Path, binary: Path, megabytes: int) -> None:
-    home = Home(scratch, f"usage-{megabytes}")
-    sessions = transcripts.fill(home.path / ".claude", megabytes * 10**6)
+def _usage(home: Home, binary: Path) -> None:
+    sizes = [path.stat().st_size for path in home.path.rglob("*.jsonl")]
+    os.sync()
     ours: list[str | Path] = [home.program, "usage", "--json"]
     commands: dict[str, list[str | Path]] = {
         "ccusage": [binary, "claude", "daily", "--json", "--offline"],
@@ -57,7 +58,10 @@ def _usage(scratch: Path, binary: Path, megabytes: int) -> None:
         if len(totals) != 1:
             raise SystemExit(f"the totals differ: {totals}")
     shutil.rmtree(home.nazar)
-    print(f"\n| {megabytes:,} MB in {sessions:,} transcripts | Median s | × ccusage | Peak MB |\n|---|--:|--:|--:|")
+    print(
+        f"\n| {home.path.name}, {sum(sizes) / 1e6:,.0f} MB in {len(sizes):,} files | Median s | × ccusage | Peak MB |"
+    )
+    print("|---|--:|--:|--:|")
     for name, arguments in commands.items():
         median, rival = statistics.median(seconds[name]), statistics.median(seconds["ccusage"])
         print(f"| {name} | {median:.2f} | {median / rival:.2f} | {_peak_megabytes(arguments, home):.0f} |")
@@ -79,11 +83,17 @@ def _explain_quota(scratch: Path, days: int) -> None:
         print(f"`explain --quota {window}`, {days} days in the index: {taken:.2f} s, {megabytes:.0f} MB")
 
 
-def report(scratch: Path, rival_package: Path) -> None:
+def report(scratch: Path, rival_package: Path, real_projects: Path | None) -> None:
     binary = next(path for path in rival_package.rglob("ccusage") if path.is_file())
     binary.chmod(0o755)
-    for megabytes in (100, 1000):
-        _usage(scratch, binary, megabytes)
+    for times in (1, 10):
+        home = Home(scratch, "Made up")
+        transcripts.fill(home.path / ".claude", times * 10**8)
+        _usage(home, binary)
+        if real_projects:
+            home = Home(scratch, "Real")
+            transcripts.copy(real_projects, home.path / ".claude", times)
+            _usage(home, binary)
     print()
     for days in (30, 365):
         _explain_quota(scratch, days)

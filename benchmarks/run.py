@@ -39,21 +39,21 @@ def rival_versions(scratch: Path) -> list[str]:
     return wheels + [line.split()[-1] for line in listing.splitlines()[1:] if line]
 
 
-def measure(scratch: Path, parts: list[str], rounds: int, quick: bool) -> None:
+def measure(scratch: Path, arguments: argparse.Namespace) -> None:
     import past  # these two need what only the product's environment has
     import turns
 
     os.chdir(scratch)
     modules = scratch / "npm/node_modules"
     print(f"Python {platform.python_version()}, {platform.system()} {platform.machine()}, {os.cpu_count()} cores")
-    print(", ".join(rival_versions(scratch)) if not quick else "")
+    print(", ".join(rival_versions(scratch)) if not arguments.quick else "")
     reports = {
-        "renders": lambda: renders.report(scratch, rounds, quick),
+        "renders": lambda: renders.report(scratch, arguments.rounds, arguments.quick),
         "readers": lambda: readers.report(scratch),
-        "past": lambda: past.report(scratch, modules / _USAGE_RIVAL),
+        "past": lambda: past.report(scratch, modules / _USAGE_RIVAL, arguments.transcripts),
         "turns": lambda: turns.report(scratch, modules / _CLIENT / "claude"),
     }
-    for part in ["renders"] if quick else parts:
+    for part in ["renders"] if arguments.quick else arguments.only:
         print(flush=True)
         reports[part]()
 
@@ -63,10 +63,13 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=300)
     parser.add_argument("--quick", action="store_true", help="only our own renders, less the long session")
     parser.add_argument("--only", nargs="+", choices=_PARTS, default=_PARTS)
+    parser.add_argument(
+        "--transcripts", type=lambda path: Path(path).resolve(), help="a `projects` folder to time `usage` on too"
+    )
     parser.add_argument("--installed-in", type=Path, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.installed_in:
-        measure(arguments.installed_in, arguments.only, arguments.rounds, arguments.quick)
+        measure(arguments.installed_in, arguments)
         return
     with tempfile.TemporaryDirectory(prefix="nazar-benchmark-") as folder:
         install(Path(folder), with_rivals=not arguments.quick)

@@ -4,13 +4,16 @@ As measured on public sessions: a file has about 600 kB at the median, a respons
 half are results and prompts, a quarter the progress of subagents, and a fifth responses.
 """
 
+import itertools
 import json
 import random
+import re
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 _TEXT = 'def total(cart):\n    return sum(line.price * line.count for line in cart["lines"])  # größe\n' * 3000
+_UUID_START = re.compile(rb"[0-9a-f](?=[0-9a-f]{7}-[0-9a-f]{4}-[0-9a-f]{4}-)")
 
 
 def _line(kind: str, session: str, serial: int, moment: float, **fields: object) -> str:
@@ -66,14 +69,13 @@ def write(path: Path, size: int, moment: float, chance: random.Random) -> None:
                 return
 
 
-def fill(config_dir: Path, size: int) -> int:
-    """Four weeks of sessions. Says how many."""
+def fill(config_dir: Path, size: int) -> None:
+    """Four weeks of sessions."""
     chance, count = random.Random(1), 0
     while size > 0:
         length = min(size, int(chance.lognormvariate(13.3, 1)))
         write(_path(config_dir, count), length, time.time() - chance.uniform(1, 28) * 86_400, chance)
         size, count = size - length, count + 1
-    return count
 
 
 def fill_days(config_dir: Path, days: int) -> list[Path]:
@@ -82,6 +84,17 @@ def fill_days(config_dir: Path, days: int) -> list[Path]:
     for number, path in enumerate(paths):
         write(path, 400_000, time.time() - 600 - 10_800 * number, random.Random(number))
     return paths
+
+
+def copy(projects: Path, config_dir: Path, times: int) -> None:
+    """Real transcripts, up to 16 times over. Each copy gets ids of its own, so that none counts as a repeat."""
+    for number, path in itertools.product(range(times), projects.rglob("*.jsonl")):
+        data = _UUID_START.sub(b"%x" % number, path.read_bytes())
+        data = re.sub(rb'"(msg|req)_', rb'"\1_%x' % number, data)
+        name = _UUID_START.sub(b"%x" % number, bytes(path.relative_to(projects))).decode()
+        target = config_dir / f"projects/{number}{name}"
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(data)
 
 
 def _path(config_dir: Path, number: int) -> Path:

@@ -100,6 +100,16 @@ def test_a_turn_waits_for_the_reset_and_a_typed_prompt_does_not(plugged, client)
     assert reset <= client.api.arrivals[-1] < reset + 5
 
 
+def test_a_typed_prompt_runs_to_its_end_when_another_session_has_reached_the_figure(plugged, client):
+    plugged.options("pause_at_5h = 90")
+    client.start()
+    client.prompt("hello", 20_000)
+    client.api.quota["5h"] = 0.92, client.api.quota["5h"][1]
+    client.headless("elsewhere", 30_000)
+    client.prompt("typed at 92%", 21_000, 22_000, 23_000)
+    assert len(client.api.arrivals) == 5
+
+
 def test_subagents_wait_too_and_all_go_on_after_a_sleep(plugged, client):
     plugged.options("pause_at_5h = 90")
     client.skip(0)

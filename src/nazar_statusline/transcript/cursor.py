@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import io
+
 from nazar_statusline.core.stored import Stored, is_string, is_whole
 from nazar_statusline.core.values import digest
 from nazar_statusline.system import codec, files
@@ -33,7 +35,7 @@ class Cursor(Stored):
         return not is_rewritten and self.mark == self._mark(file.path)
 
     def read_on(self, file: files.Version, most: float = float("inf")) -> Iterator[list[bytes]]:
-        """The new lines, some at a time, up to about `most` bytes. Raises OSError if the file cannot be read."""
+        """The new lines with their ends, some at a time, up to about `most` bytes. It may raise OSError."""
         start, self.stamp = self.offset, ""
         while self.offset - start < most or self.offset == file.size:
             lines, length = _whole_lines(file, self.offset)
@@ -55,7 +57,8 @@ def _whole_lines(file: files.Version, start: int) -> tuple[list[bytes], int]:
     length = _CHUNK_BYTES
     while True:
         data = files.read_at(file.path, start, min(length, file.size - start))
-        *lines, rest = data.split(b"\n")
+        lines = io.BytesIO(data).readlines()  # several times as fast as `split`
+        rest = lines.pop() if lines and not data.endswith(b"\n") else b""
         if lines:
             return lines, len(data) - len(rest)
         if len(data) < length:  # the file ends here, and its last line counts once it is whole

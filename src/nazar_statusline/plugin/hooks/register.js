@@ -15,6 +15,8 @@ const PATIENCE_MS = 700; // for an answer that a prompt or a request is waiting 
 const PAUSE_AFTER_FAILURE_MS = 30_000;
 const ROW_INTERVAL_MS = 1000;
 const PANE = "nazar";
+/** @type {Answer} */
+const NO_ANSWER = {};
 
 // ---- Asking the launcher
 
@@ -124,13 +126,20 @@ async function checkPrompt($, event) {
     hasAttachments: Boolean(event.attachments?.length),
     isInATurn: Boolean(event.turnId),
   };
-  await firstOrders;
-  const answer = orders.asksOnPrompts ? await ask($, { ...(await facts($)), kind: "prompt", prompt }, PATIENCE_MS) : {};
-  if (answer.drop) return answer.drop;
   const isTyped = origin === "composer" || origin === "bridge";
+  await firstOrders;
+  const message = orders.asksOnPrompts ? { ...(await facts($)), kind: "prompt", prompt } : undefined;
+  const answered = message ? ask($, message, PATIENCE_MS) : Promise.resolve(NO_ANSWER);
+  // A typed prompt into a warm cache goes out whatever the answer is, so it does not wait for it.
+  const { drop } = isTyped && message?.usage.promptCache?.isWarm ? NO_ANSWER : await answered;
+  if (drop) return drop;
   isTypedAndUnsent = isTyped;
   if (isTyped || !event.turnId) exemptUntil.set(undefined, isTyped ? await reachedUntil($) : 0);
-  for (const wake of holds) wake();
+  void answered.then((answer) => {
+    // Another session may have reached the figure since this one last heard.
+    if (isTyped && answer.orders?.reachedUntil) exemptUntil.set(undefined, answer.orders.reachedUntil);
+    for (const wake of holds) wake();
+  });
 }
 
 /** The reset of a window that is at the figure, else 0. It starts no process. @param {Engine} $ */
@@ -146,7 +155,7 @@ async function mayHaveToWait($, { agentId, index }) {
   const until = await reachedUntil($);
   if (!agentId && isTypedAndUnsent) {
     // A figure that is learnt before a prompt's first request was already reached when the prompt was typed.
-    if (index === 0) exemptUntil.set(undefined, until);
+    if (index === 0 && until) exemptUntil.set(undefined, until);
     isTypedAndUnsent = false;
   }
   if (!exemptUntil.has(agentId)) exemptUntil.set(agentId, exemptUntil.get(undefined) ?? 0);
