@@ -1,9 +1,13 @@
-"""Make the pictures in `docs/images` from the real output. Run it with `.venv`'s Python; it needs tmux and chromium."""
+"""Make the pictures in `docs/images` from the real output.
+
+Run it with `.venv`'s Python, as root. It needs tmux, chromium, and in TESTS_CLIENT the client that `.ci/run` installs.
+"""
 
 import io
 import os
 import shutil
 import subprocess
+import sys
 import sysconfig
 import tempfile
 import time
@@ -13,6 +17,11 @@ from playwright.sync_api import Page, sync_playwright
 from rich.console import Console
 from rich.terminal_theme import TerminalTheme
 from rich.text import Text
+
+sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
+
+from support.client import Client
+from support.home import Home
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs/images"
 _DARK = TerminalTheme(
@@ -74,6 +83,30 @@ class Studio:
         finally:
             self.output(*tmux, "kill-server")
 
+    def pane(self) -> None:
+        """The real client, with a stand-in for the API."""
+        home = Home(Path(self.home, "with the client"))
+        home.env["COLORTERM"] = "truecolor"
+        home.install()
+        with Client(home) as client:
+            home.run("plugin", "install")
+            client.start("--name", "invoices")
+            client.prompt("Draft the invoices", 24_000, 31_000, 46_000, 52_000)
+            client.exit()
+            client.start("--name", "checkout bug", columns=84)
+            client.api.quota["5h"] = 0.64, client.api.quota["5h"][1]
+            files = {"schema.sql": "create table orders (id integer);\n" * 1500, "cart.py": "total += price\n" * 1900}
+            paths = [home.write(f"project/{name}", text) for name, text in files.items()]
+            client.api.tools = [("Read", {"file_path": str(path)}) for path in paths]
+            client.prompt("Why is the total wrong?", 21_000, 52_000, 70_000)
+            client.prompt("Fix it", 71_000)
+            client.send("/nazar")
+            client.terminal.wait_for("5h window")
+            client.until_idle()
+            rows = client.terminal.tmux("capture-pane", "-p", "-e", "-N").rstrip().splitlines()
+            top = max(place for place, row in enumerate(rows) if "╭" in row)
+            self.photograph("nazar", "\n".join(rows[top:-1]), "16px")
+
     def report(self) -> None:
         self.output("nazar-statusline", "report", "--demo")
         self.page.goto(Path(self.home, "nazar-report.html").as_uri())
@@ -90,3 +123,4 @@ if __name__ == "__main__":
         studio.output("nazar-statusline", "config", "set", "preset", "dev")
         studio.screens("customize", ("customize", "Down"))
         studio.report()
+        studio.pane()

@@ -116,3 +116,9 @@ def test_points_gained_in_a_silence_are_put_on_no_session(home):
     readings(home, (1, 1), (2, 2), (3, 3), (4, 4), (120, 45))
     assert home.json("explain", "--quota")["elsewherePct"] == pytest.approx(40, abs=1)
     assert "~40 points of it came while nothing ran here" in home.run("explain", "--quota")
+
+
+def test_a_rebuild_of_long_ago_is_given_its_date(home):
+    first, second = (used(name, 0, 50_000, at=moment) for name, moment in (("a", 1_771_290_000), ("b", 1_771_301_700)))
+    path = write_transcript(home, prompt("one"), first, prompt("two"), second)
+    assert "Feb 17 04:15, turn 2: rewrote 50k" in home.run("explain", path)

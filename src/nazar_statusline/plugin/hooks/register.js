@@ -289,7 +289,7 @@ export function register(on) {
     paneColumns = event.props.bodyColumns;
     const drawn = paneLines.map((spans) => {
       const children = spans.map(({ text, ...style }) => Text({ ...style, children: text }));
-      return Text({ wrap: "truncate", children: children.length ? children : " " });
+      return Text({ wrap: "truncate", children: spans.some((span) => span.text) ? children : " " });
     });
     return Box({ flexDirection: "column", children: drawn });
   });

@@ -2,7 +2,6 @@
 
 import heapq
 import itertools
-import time
 
 from rich.table import Table
 from rich.text import Text
@@ -11,6 +10,7 @@ from nazar_statusline.core import formats
 from nazar_statusline.core.context.bands import band
 from nazar_statusline.core.context.turns import TRIGGER_LETTERS
 from nazar_statusline.history.queries.turns_taken import Turn
+from nazar_statusline.ui.tables.explanation import clock
 from nazar_statusline.ui.tables.live import STYLES
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
@@ -54,6 +54,6 @@ def heaviest(turns: list[Turn], count: int) -> Table:
             Text(turn.cause or "-", no_wrap=True, overflow="ellipsis"),
             formats.count(turn.tokens or 0),
             "-" if turn.cost is None else formats.dollars(turn.cost),
-            time.strftime("%a %H:%M", time.localtime(turn.time)),
+            clock(turn.time, with_day=True),
         )
     return table
