@@ -93,19 +93,18 @@ class Studio:
             client.start("--name", "invoices")
             client.prompt("Draft the invoices", 24_000, 31_000, 46_000, 52_000)
             client.exit()
-            client.start("--name", "checkout bug", columns=84)
+            client.start("--name", "checkout bug", columns=80)
             client.api.quota["5h"] = 0.64, client.api.quota["5h"][1]
             files = {"schema.sql": "create table orders (id integer);\n" * 1500, "cart.py": "total += price\n" * 1900}
             paths = [home.write(f"project/{name}", text) for name, text in files.items()]
             client.api.tools = [("Read", {"file_path": str(path)}) for path in paths]
             client.prompt("Why is the total wrong?", 21_000, 52_000, 70_000)
             client.prompt("Fix it", 71_000)
+            client.terminal.tmux("resize-window", "-y", "17")
             client.send("/nazar")
             client.terminal.wait_for("5h window")
             client.until_idle()
-            rows = client.terminal.tmux("capture-pane", "-p", "-e", "-N").rstrip().splitlines()
-            top = max(place for place, row in enumerate(rows) if "╭" in row)
-            self.photograph("nazar", "\n".join(rows[top:-1]), "16px")
+            self.photograph("nazar", client.terminal.tmux("capture-pane", "-p", "-e"), "16px")
 
     def report(self) -> None:
         self.output("nazar-statusline", "report", "--demo")

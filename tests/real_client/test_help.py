@@ -1,7 +1,6 @@
 """/nazar, the check before a cold prompt and the pause before the limit, in the published client."""
 
 import json
-import re
 import time
 
 from support.home import eventually
@@ -11,7 +10,7 @@ HELPER = {"description": "Look around", "prompt": "Go", "subagent_type": "Explor
 
 
 def test_the_pane_opens_in_mid_turn_fits_80_columns_and_reaches_no_model(plugged, client):
-    client.start(columns=80)
+    client.start().tmux("resize-window", "-x", "80", "-y", "24")
     client.prompt("hello", 132_000)
     client.api.seconds = 8
     client.send("slow", 133_000)
@@ -20,7 +19,7 @@ def test_the_pane_opens_in_mid_turn_fits_80_columns_and_reaches_no_model(plugged
     screen = client.terminal.wait_for("5h window")
     assert all(words in screen for words in ("132k tokens in the context, 33% of 400k", "Cache: warm until", "7d"))
     assert "Reply 2" not in screen
-    assert re.search("│ +│", screen), "a blank line parts the context from the quota"
+    assert "\n\n5h ■" in screen and "Mostly: " in screen, "its last line is on the screen too"
     client.terminal.keys("Escape")
     eventually(lambda: "5h window" not in client.terminal.screen())
     client.terminal.wait_for("Reply 2")

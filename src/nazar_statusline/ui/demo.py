@@ -127,7 +127,7 @@ class Demo:
         latest = sorted(self._latest.values(), key=lambda outcome: -outcome.inputs.now)[:8]
         snapshots = []
         for outcome, activity in zip(latest, (*_ACTIVITIES, *[Activity(ENDED)] * 4), strict=True):
-            outcome.logins = latest[0].logins
+            outcome.logins, activity.since = latest[0].logins, self.now - 4 * MINUTE
             figures, age = outcome.figures(), self.now - outcome.inputs.now
             figures.now, figures.quota = self.now, [window for window in figures.quota if window.is_current(self.now)]
             session = figures.payload.session_id
