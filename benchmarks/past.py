@@ -40,7 +40,7 @@ def _peak_megabytes(arguments: list[str | Path], home: Home) -> float:
 def _usage(home: Home, binary: Path) -> None:
     sizes = [path.stat().st_size for path in home.path.rglob("*.jsonl")]
     os.sync()
-    ours: list[str | Path] = [home.program, "usage", "--json"]
+    ours: list[str | Path] = [home.program, "usage", "--json", "--since", "2025-01-01"]
     commands: dict[str, list[str | Path]] = {
         "ccusage": [binary, "claude", "daily", "--json", "--offline"],
         "`usage`, the first time": ours,
