@@ -110,6 +110,8 @@ const exemptUntil = new Map();
 /** @type {Set<() => void>} */
 const holds = new Set();
 let isTypedAndUnsent = false;
+/** Settles when the main conversation's latest response has ended. @type {Promise<void> | undefined} */
+let responseEnded;
 
 /** @param {number | null | undefined} seconds */
 function isAhead(seconds) {
@@ -152,6 +154,8 @@ async function reachedUntil($) {
 
 /** @param {Engine} $ @param {import("claude-code").TurnStepInput} step */
 async function mayHaveToWait($, { agentId, index }) {
+  // The client starts a subagent a moment before it takes in the quota of the response that called for it.
+  if (orders.pauseAt && agentId && index === 0) await Promise.race([responseEnded, $.clock.sleep(PATIENCE_MS)]);
   const until = await reachedUntil($);
   if (!agentId && isTypedAndUnsent) {
     // A figure that is learnt before a prompt's first request was already reached when the prompt was typed.
@@ -273,7 +277,13 @@ export function register(on) {
     try {
       if (await mayHaveToWait($, event)) await holdRequest($, event.agentId, next.signal);
     } catch {}
-    return yield* next(event);
+    let end = () => {};
+    if (!event.agentId) responseEnded = new Promise((resolve) => (end = resolve));
+    try {
+      return yield* next(event);
+    } finally {
+      end();
+    }
   });
 
   on("command.run", { command: PANE }, async ($) => {
