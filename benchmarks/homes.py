@@ -11,6 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import transcripts
+from measure import Case
 
 _RECORDING = Path(__file__).parent.parent / "tests/fixtures/recordings/turns-compact-clear.jsonl"
 _RECORDED = json.loads(_RECORDING.read_text().splitlines()[2])["stdin"]
@@ -131,3 +132,10 @@ class Home:
         for name, lines in itertools.groupby(map(line, range(records)), key=lambda pair: pair[0]):
             with (folder / name).open("a") as file:
                 file.writelines(text for _, text in lines)
+
+
+def with_sessions(scratch: Path, name: str, count: int) -> Home:
+    home = Home(scratch, name)
+    Case(name, home.install(), home.environment, home.turns(), b"/400k").run()
+    home.copy_session(count - 1)
+    return home

@@ -24,7 +24,6 @@ class Case:
     expected: bytes  # a command that fails quickly must not count as fast
     every: int = 1  # a slow rival sits out some rounds
     seconds: list[float] = field(default_factory=list)
-    output: bytes = b""
 
     @property
     def median(self) -> float:
@@ -48,7 +47,7 @@ class Case:
             )
             seconds = time.perf_counter() - started
             stdout.shutdown(socket.SHUT_WR)
-            self.output = output = receiver.recv(1 << 16)
+            output = receiver.recv(1 << 16)
         if status or self.expected not in output:
             raise SystemExit(f"{self.name}: status {status}, output {output!r}")
         return seconds

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import psutil
 import transcripts
-from homes import Home
-from measure import Case, whole_command
+from homes import Home, with_sessions
+from measure import whole_command
 
 _RUNS = 5
 _COUNTS = ("inputTokens", "outputTokens", "cacheCreationTokens", "cacheReadTokens")
@@ -70,8 +70,7 @@ def _usage(home: Home, binary: Path) -> None:
 
 def _explain_quota(scratch: Path, days: int) -> None:
     """The index has it all, and as the client leaves them, the transcripts of the last 30 days are still there."""
-    home = Home(scratch, f"quota-{days}")
-    Case("first render", home.install(), home.environment, home.turns(), b"/400k").run()
+    home = with_sessions(scratch, f"quota-{days}", 1)
     home.cli("config", "set", "history_days", "400")
     home.fill_history(600 * days, days=days)
     paths = transcripts.fill_days(home.path / ".claude", days)

@@ -8,17 +8,10 @@ import threading
 import time
 from pathlib import Path
 
-from homes import Home
+from homes import Home, with_sessions
 from measure import Case, whole_command
 
 _IDLE_SECONDS = 30
-
-
-def _with_sessions(scratch: Path, name: str, count: int) -> Home:
-    home = Home(scratch, name)
-    Case(name, home.install(), home.environment, home.turns(), b"/400k").run()
-    home.copy_session(count - 1)
-    return home
 
 
 def _row(name: str, home: Home, *arguments: str, runs: int = 7, output: Path | None = None) -> None:
@@ -62,12 +55,12 @@ def _share_of_a_core(home: Home, with_view_open: bool = False) -> float:
 
 def report(scratch: Path) -> None:
     print("| Command | Median s | Peak MB | File MB |\n|---|--:|--:|--:|")
-    homes = {count: _with_sessions(scratch, f"sessions-{count}", count) for count in (5, 1000)}
+    homes = {count: with_sessions(scratch, f"sessions-{count}", count) for count in (5, 1000)}
     for command in (("session", "benchmark"), ("limits",), ("sessions",)):
         for count, home in homes.items():
             _row(f"`{command[0]} --json`, {count:,} captures", home, *command, "--json")
     for records in (200_000, 1_000_000):
-        home = _with_sessions(scratch, f"records-{records}", 1)
+        home = with_sessions(scratch, f"records-{records}", 1)
         home.fill_history(records)
         output = home.path / "report.html"
         for name, runs in (("the first time", 1), ("later", 3)):
@@ -84,7 +77,7 @@ def report(scratch: Path) -> None:
     print()
     for count, home in homes.items():
         print(f"`watch`, idle with {count:,} captures: {_share_of_a_core(home):.1%} of a core.")
-    home = _with_sessions(scratch, "long-session", 1)
+    home = with_sessions(scratch, "long-session", 1)
     home.fill_history(176_000, a_session=176_000)
     home.cli("usage")
     print(f"`watch`, the view of a session of 176,000 records: {_share_of_a_core(home, True):.1%} of a core.")

@@ -28,10 +28,8 @@ _SETUPS: dict[str, list[tuple[str, ...]]] = {
 
 def _turn(client: Client, number: int) -> tuple[float, float]:
     """The seconds from Enter to the turn's first request, and from there to its last."""
-    text, requests_before = f"prompt {number}", len(client.api.arrivals)
-    client.api.script = [20_000 + 100 * number + step for step in range(_TOOL_CALLS + 1)]
-    client.terminal.keys("-l", text)
-    client.terminal.wait_for(text)
+    requests_before = len(client.api.arrivals)
+    client.type(f"prompt {number}", *(20_000 + 100 * number + step for step in range(_TOOL_CALLS + 1)))
     client.until_idle()
     pressed = time.time()
     client.terminal.keys("Enter")
@@ -56,17 +54,18 @@ def report(scratch: Path, binary: Path) -> None:
             client.start()
         for number in range(_WARM_UP + _TURNS):
             for name in order.sample(list(clients), len(clients)):
-                seconds[name].append(_turn(clients[name], number))
+                taken = _turn(clients[name], number)
+                if number >= _WARM_UP:
+                    seconds[name].append(taken)
         # A plugin that had not loaded would cost nothing.
         clients[_PLUGGED].send("/nazar")
         clients[_PLUGGED].terminal.wait_for("tokens in the context")
     print("| Median ms | Enter to the first request | Each tool call | The whole turn | × the line alone |")
     print("|---|--:|--:|--:|--:|")
-    alone = statistics.median(map(sum, seconds[_ALONE][_WARM_UP:]))
+    alone = statistics.median(map(sum, seconds[_ALONE]))
     for name, turns in seconds.items():
-        counted = turns[_WARM_UP:]
-        prompt = statistics.median(to_first for to_first, _ in counted)
-        tools = statistics.median(to_last for _, to_last in counted)
-        whole = statistics.median(map(sum, counted))
+        prompt = statistics.median(to_first for to_first, _ in turns)
+        tools = statistics.median(to_last for _, to_last in turns)
+        whole = statistics.median(map(sum, turns))
         times = " | ".join(f"{1000 * taken:.0f}" for taken in (prompt, tools / _TOOL_CALLS, whole))
         print(f"| {name} | {times} | {whole / alone:.2f} |")

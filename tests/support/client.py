@@ -99,11 +99,14 @@ class Client(ExitStack):
         command = [self.binary, "-p", prompt, *arguments]
         return subprocess.run(command, env=self.home.env, cwd=self.project, input=b"", capture_output=True, timeout=90)
 
-    def send(self, text, *tokens):
+    def type(self, text, *tokens):
         """`tokens` is the size of the context after each API call of the turn."""
         self.api.script = list(tokens)
         self.terminal.keys("-l", text)
         eventually(lambda: text in self.terminal.screen().rpartition("❯\xa0")[2])
+
+    def send(self, text, *tokens):
+        self.type(text, *tokens)
         self.terminal.keys("Enter")
 
     def prompt(self, text, *tokens):
