@@ -31,7 +31,6 @@ _WORK = (
 )
 _SOURCES = {"output": 0.42, "Read": 0.3, "Bash": 0.18, "Grep": 0.04, "prompts": 0.03, "other": 0.03}
 _CAUSES = ("Read schema.sql", "Bash", "Read package-lock.json", "output")
-_ACTIVITIES = (Activity(WORKING), Activity(WAITING, "permission prompt"), Activity(WORKING), Activity(IDLE))
 _DOLLARS_A_WINDOW, _DOLLARS_A_WEEK, _START_TOKENS = 48, 400, 18_000
 
 
@@ -125,9 +124,12 @@ class Demo:
 
     def overview(self) -> Overview:
         latest = sorted(self._latest.values(), key=lambda outcome: -outcome.inputs.now)[:8]
+        waiting = Activity(WAITING, "permission prompt")
+        waiting.since = self.now - 4 * MINUTE
+        activities = (Activity(WORKING), waiting, Activity(WORKING), Activity(IDLE), *[Activity(ENDED)] * 4)
         snapshots = []
-        for outcome, activity in zip(latest, (*_ACTIVITIES, *[Activity(ENDED)] * 4), strict=True):
-            outcome.logins, activity.since = latest[0].logins, self.now - 4 * MINUTE
+        for outcome, activity in zip(latest, activities, strict=True):
+            outcome.logins = latest[0].logins
             figures, age = outcome.figures(), self.now - outcome.inputs.now
             figures.now, figures.quota = self.now, [window for window in figures.quota if window.is_current(self.now)]
             session = figures.payload.session_id

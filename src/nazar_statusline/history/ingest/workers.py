@@ -27,7 +27,7 @@ def scans(tasks: list[Task]) -> Generator[Scan | OSError, None, None]:
         yield from map(scan, tasks)
         return
     with ExitStack() as cleanup:
-        gc.disable()  # the rows that arrive have no cycles either
+        gc.disable()  # the rows that arrive are many, and have no cycles
         cleanup.callback(gc.enable)
         workers = [_Worker(tasks[place::count], cleanup) for place in range(count)]
         for worker in workers:

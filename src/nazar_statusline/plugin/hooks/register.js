@@ -288,8 +288,8 @@ export function register(on) {
 
   on("command.run", { command: PANE }, async ($) => {
     paneLines = [[{ text: "Reading…", dimColor: true }]];
+    const title = "· context and quota"; // the client puts the plugin's name before it
     // Above the prompt, the client gives a pane only a third of the window: six lines in a small terminal.
-    const title = "· context and quota";
     await $.ui.open({ id: PANE, title, focus: true, closeOnEscape: true, placement: "full", rows: 26 });
     $.clock.after(0, () => void fillPane($));
     return {}; // any text here would go to the model with the next prompt

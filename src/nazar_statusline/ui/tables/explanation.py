@@ -82,8 +82,8 @@ def subagents(count: int, kind: str | None) -> str:
 
 def clock(moment: float, with_day: bool = False) -> str:
     """A weekday names a day only within the last week."""
-    day = "%a " if time.time() - moment < 6 * formats.DAY else "%b %d "
-    return time.strftime(f"{day * with_day}%H:%M", time.localtime(moment))
+    day = "%a" if time.time() - moment < 6 * formats.DAY else "%b %d"
+    return time.strftime(f"{day} %H:%M" if with_day else "%H:%M", time.localtime(moment))
 
 
 def whole(explanation: Explanation, title: str) -> list[RenderableType]:
