@@ -21,7 +21,7 @@ def test_the_diff_the_backup_and_the_record(home):
     sourcing = f"{{ [ -z $ZSH_VERSION ] || emulate sh; command . {launcher}; }}"
     assert home.command == f"[ -f {launcher} ] && {sourcing}; exec /bin/sh -c 'echo mine'"
     assert home.settings.read_text() == original.replace("echo mine", home.command)
-    assert f'-        "command": "echo mine",\n+        "command": "{home.command}",\n' in output
+    assert f'- "statusLine": {{"command": "echo mine"}}\n+ "statusLine": {{"command": "{home.command}"}}\n' in output
     assert "install --show above" in output
     (backup,) = home.backups()
     assert backup.read_text() == original
@@ -243,3 +243,24 @@ def test_status(home):
     lines = ["installed: yes", f"command: {home.command}", "previous command: echo mine", "last capture: 5m ago"]
     assert set(lines) <= set(home.run("status").splitlines())
     assert home.json("status").items() >= {"installed": True, "previousCommand": "echo mine", "warnings": []}.items()
+
+
+@pytest.mark.parametrize("indent", [None, 2], ids=["one line", "many lines"])
+@pytest.mark.parametrize("mode", [0o600, 0o400], ids=["writable", "read-only"])
+def test_no_command_prints_a_setting_that_it_does_not_change(home, indent, mode):
+    their_hook = {"hooks": [{"type": "command", "command": "notify --token SECRET"}]}
+    settings = {"hooks": {"UserPromptSubmit": [their_hook]}, "env": {"TOKEN": "SECRET"}}
+    home.write(home.settings, json.dumps(settings, indent=indent)).chmod(mode)
+    printed = b""
+    for command in ("install --dry-run", "install", "guard install", "doctor", "guard uninstall", "uninstall"):
+        done = home.process([home.program, *command.split()])
+        printed += done.stdout + done.stderr
+    assert b'"statusLine"' in printed
+    assert b"SECRET" not in printed
+
+
+def test_doctor_names_a_rejected_key_without_its_value(installed):
+    installed.write(installed.settings, installed.read(installed.settings) | {"env": ["TOKEN=SECRET"]})
+    found = json.dumps(installed.json("doctor"))
+    assert "wrong type" in found
+    assert "SECRET" not in found

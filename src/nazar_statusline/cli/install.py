@@ -22,7 +22,7 @@ from nazar_statusline.options.model import SHOW_MODES
 from nazar_statusline.store.home import Home
 from nazar_statusline.store.sweep import remove_linked_bytecode
 
-_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+_DIFF_COLOURS = {"+": "green", "-": "red"}
 
 
 @click.command()

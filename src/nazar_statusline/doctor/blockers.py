@@ -1,6 +1,5 @@
 """What in the client's own settings and environment keeps our line from being shown."""
 
-import json
 import os
 from collections.abc import Iterator
 
@@ -25,7 +24,7 @@ def client_faults(found: Status, config_dir: str, folder: str) -> Iterator[Fault
             if (files.read(path) or b"").strip() and not recognition.same_path(path, found.settings_path):
                 yield Fault("skipped", f"the client skips {path}: it is not a JSON object", "Mend it, or remove it.")
         elif key := settings.rejected_key(document):
-            problem = f'the client skips all of {path}, as "{key}" cannot be {json.dumps(document[key])[:80]}'
+            problem = f'the client skips all of {path}, as the value of "{key}" is of the wrong type'
             yield Fault("skipped", problem, f'Mend "{key}", or remove it.')
         else:
             documents[path] = document

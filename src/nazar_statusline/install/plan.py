@@ -1,17 +1,16 @@
 """What a command is about to change, and the safe way to change it."""
 
-import difflib
 import errno
-import json
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
 from nazar_statusline.core.refusal import Refusal
-from nazar_statusline.install import splice
+from nazar_statusline.install import settings_diff, splice
 from nazar_statusline.install.settings_file import Settings, Unwritable, read_bytes
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import durable, files
@@ -56,10 +55,21 @@ class Plan:
     def remove(self, *paths: Path) -> None:
         self.removals += filter(Path.exists, paths)
 
+    @property
+    def document(self) -> dict[str, Any]:
+        """The settings as they will be, parsed."""
+        return dict(splice.parse((self.data or b"").decode("utf-8-sig").strip() or "{}"))
+
     def diff(self) -> list[str]:
-        before, after = ((data or b"").decode("utf-8-sig").splitlines() for data in (self.settings.data, self.data))
-        name = str(self.settings.path)
-        return list(difflib.unified_diff(before, after, name, name, lineterm="")) if self.edits_settings else []
+        """Return the values that go and those that come, under the file's name."""
+        if not self.edits_settings:
+            return []
+        removed = settings_diff.only_in(self.settings.document, self.document)
+        added = settings_diff.only_in(self.document, self.settings.document)
+        lines = [f"In {self.settings.path}:"]
+        lines += [f"- {line}" for line in settings_diff.as_lines(removed)]
+        lines += [f"+ {line}" for line in settings_diff.as_lines(added)]
+        return lines
 
 
 class _Changed(Exception):
@@ -151,10 +161,9 @@ def _apply(plan: Plan) -> None:
 
 
 def _by_hand(plan: Plan, cause: str) -> Refusal:
-    before, after = plan.settings.document, splice.parse((plan.data or b"").decode("utf-8-sig").strip() or "{}")
-    steps = [f'Remove "{key}".' for key in before if key not in after]
-    for key, value in after.items():
-        if key not in before or not splice.same(before[key], value):
-            steps.append(f'"{key}": {json.dumps(value, ensure_ascii=False)}')
-    where = "Declare this wherever that file comes from, or make it writable and try again:"
+    removed = settings_diff.only_in(plan.settings.document, plan.document)
+    added = settings_diff.only_in(plan.document, plan.settings.document)
+    gone = {key: value for key, value in removed.items() if key not in added}
+    steps = [f"Remove {line}" for line in settings_diff.as_lines(gone)] + settings_diff.as_lines(added)
+    where = "Declare this wherever that file comes from, beside what it has, or make it writable and try again:"
     return Refusal("\n".join([f"{cause}. {where}", *steps]))
