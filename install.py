@@ -157,7 +157,9 @@ def offer_command(home: Path) -> None:
 
 
 def run_install(environment: Path, arguments: list[str]) -> int:
-    return subprocess.call([program_in(environment, "python"), "-I", "-m", "nazar_statusline", "install", *arguments])
+    """Set up the line and the plugin. Of two flags the later wins, so `--no-plugin` leaves that out."""
+    command = ["install", "--plugin", *arguments]
+    return subprocess.call([program_in(environment, "python"), "-I", "-m", "nazar_statusline", *command])
 
 
 def main(arguments: list[str]) -> int:

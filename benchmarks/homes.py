@@ -36,7 +36,7 @@ class Home:
     def install(self, *arguments: str, previous: str | None = None) -> str:
         if previous:
             self.settings.write_text(json.dumps({"statusLine": {"type": "command", "command": previous}}))
-        self.cli("install", *arguments)
+        self.cli("install", "--no-plugin", *arguments)
         return str(json.loads(self.settings.read_text())["statusLine"]["command"])
 
     def turns(self, step: int = 7, folder: Path | None = None) -> Callable[[], bytes]:
@@ -121,6 +121,7 @@ class Home:
                 "tokens": 30_000 + 3100 * (step % 110),
                 "delta": 3100 + number % 977,
                 "cost": step / 37,
+                "is_first": step == 0,
                 "spent": (step + 1) / 37,
                 "added": 1 / 37,
                 "compactions": (step + 90) // 200,

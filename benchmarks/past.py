@@ -1,5 +1,6 @@
-"""`usage` beside ccusage, and `explain`."""
+"""`usage` beside ccusage, and the commands that read the past as that grows."""
 
+import itertools
 import json
 import os
 import random
@@ -7,6 +8,7 @@ import shutil
 import statistics
 import subprocess
 import time
+from collections import defaultdict
 from pathlib import Path
 
 import psutil
@@ -15,7 +17,9 @@ from homes import Home, with_sessions
 from measure import whole_command
 
 _RUNS = 5
-_COUNTS = ("inputTokens", "outputTokens", "cacheCreationTokens", "cacheReadTokens")
+_RECORDS_A_DAY = 600
+# ccusage leaves out what the advisor writes to the cache, so the writes are not compared.
+_COUNTS = ("inputTokens", "outputTokens", "cacheReadTokens")
 
 
 def _timed(arguments: list[str | Path], home: Home) -> tuple[float, bytes]:
@@ -68,18 +72,48 @@ def _usage(home: Home, binary: Path) -> None:
     shutil.rmtree(home.path)
 
 
-def _explain_quota(scratch: Path, days: int) -> None:
-    """The index has it all, and as the client leaves them, the transcripts of the last 30 days are still there."""
-    home = with_sessions(scratch, f"quota-{days}", 1)
-    home.cli("config", "set", "history_days", "400")
-    home.fill_history(600 * days, days=days)
-    paths = transcripts.fill_days(home.path / ".claude", days)
-    home.cli("usage")
-    for path in paths[8 * 30 :]:
-        path.unlink()
-    for window in ("5h", "7d"):
-        taken, megabytes = whole_command([home.program, "explain", "--quota", window], home.environment, 7)
-        print(f"`explain --quota {window}`, {days} days in the index: {taken:.2f} s, {megabytes:.0f} MB")
+def _with_a_past(scratch: Path, days: int, transcript_days: int = 30) -> Home:
+    """The index has it all, and as the client leaves them, only the latest transcripts are still there."""
+    home = with_sessions(scratch, f"past-{days}", 1)
+    home.fill_history(_RECORDS_A_DAY * days, days=days)
+    for oldest in range(days, 0, -transcript_days):
+        shutil.rmtree(home.path / ".claude/projects")
+        transcripts.fill_days(home.path / ".claude", range(max(0, oldest - transcript_days), oldest))
+        home.cli("usage")
+    return home
+
+
+def _as_the_past_grows(scratch: Path) -> None:
+    """The commands take turns, so that a busy moment falls on all alike."""
+    homes = {days: _with_a_past(scratch, days) for days in (30, 365, 5 * 365)}
+    commands = (
+        "limits",
+        "limits --json",
+        "usage",
+        "explain --quota",
+        "explain --quota 7d",
+        "savings",
+        "savings --since 300d",
+    )
+    seconds: dict[tuple[str, int], list[float]] = defaultdict(list)
+    for _, command, days in itertools.product(range(_RUNS), commands, homes):
+        taken, _output = _timed([homes[days].program, *command.split()], homes[days])
+        seconds[command, days].append(taken)
+    print("\n| Median s, with so many days in the index | " + " | ".join(map(str, homes)) + " |\n|---|--:|--:|--:|")
+    for command in commands:
+        medians = (f"{statistics.median(seconds[command, days]):.2f}" for days in homes)
+        print(f"| `{command}` | {' | '.join(medians)} |")
+    sizes = (sum(path.stat().st_size for path in (home.nazar / "index").iterdir()) for home in homes.values())
+    print(f"| The index, MB | {' | '.join(f'{size / 1e6:.0f}' for size in sizes)} |")
+
+
+def _one_long_session(scratch: Path, turns: int) -> float:
+    """Return the seconds that it takes to index a session that is both logged and transcribed."""
+    home = with_sessions(scratch, f"turns-{turns}", 1)
+    home.fill_history(2 * turns, a_session=2 * turns)
+    transcripts.write_turns(home.transcript.with_stem("benchmark"), turns, time.time() - 6 * 86_400)
+    taken, _ = _timed([home.program, "usage"], home)
+    return taken
 
 
 def report(scratch: Path, rival_package: Path, real_projects: Path | None) -> None:
@@ -93,9 +127,9 @@ def report(scratch: Path, rival_package: Path, real_projects: Path | None) -> No
             home = Home(scratch, "Real")
             transcripts.copy(real_projects, home.path / ".claude", times)
             _usage(home, binary)
-    print()
-    for days in (30, 365):
-        _explain_quota(scratch, days)
+    _as_the_past_grows(scratch)
+    short, long = (_one_long_session(scratch, turns) for turns in (1000, 10_000))
+    print(f"\nIndexing a session of 10,000 turns: {long:.1f} s, {long / short:.1f} × one of 1,000.")
     home = Home(scratch, "explain")
     transcripts.write(home.transcript, 20 * 10**6, time.time() - 86_400, random.Random(2))
     taken, _ = whole_command([home.program, "explain", home.transcript], home.environment, 7)

@@ -8,6 +8,7 @@ import shutil
 import statistics
 from pathlib import Path
 
+import transcripts
 from homes import Home
 from measure import Case, interleave
 
@@ -31,7 +32,7 @@ def _hand_over(scratch: Path) -> Case:
 def _hook(scratch: Path) -> Case:
     """A fresh capture past a threshold that was announced already: the longest way that a hook call usually takes."""
     render, home = _own(scratch, "hook")
-    home.cli("hooks", "install")
+    home.cli("guard", "install")
     home.cli("config", "set", "guard.context", "[10]")
     home.cli("config", "set", "fresh_seconds", "86400")
     render.run()
@@ -68,6 +69,7 @@ def _reading(scratch: Path, large: Home) -> list[Case]:
     for home in (known, unknown):
         home.cli("config", "set", "rows", '[["model", "context", "tokens", "todo", "today"]]')
         shutil.copyfile(large.transcript, home.transcript)
+    caught_up.run()  # `usage` reads ahead only for sessions that have rendered
     known.cli("usage")
     caught_up.next_input, caught_up.expected = known.with_new_lines(caught_up.next_input), b"tokens"
     behind.next_input, behind.every = unknown.without_a_cache(behind.next_input), 5
@@ -130,6 +132,18 @@ def _without_bytecode(scratch: Path, own: Case) -> float:
     return statistics.median(seconds)
 
 
+def _first_renders(scratch: Path) -> str:
+    """Each is a new client process, and finds more transcripts that the index lacks than it has time to read."""
+    case, home = _own(scratch, "first renders")
+    transcripts.fill(home.path / ".claude", 5 * 10**8)
+    seconds = []
+    for number in range(9):
+        case.environment = home.environment | {"CLAUDE_PID": str(number + 1)}
+        seconds.append(case.run())
+    shutil.rmtree(home.path)
+    return f"{1000 * statistics.median(seconds):.0f} ms, and {1000 * max(seconds):.0f} at most"
+
+
 def report(scratch: Path, rounds: int, quick: bool) -> None:
     own, home = _own(scratch, "Own line, default preset")
     python = shlex.quote(str(scratch / "product/bin/python"))
@@ -144,6 +158,7 @@ def report(scratch: Path, rounds: int, quick: bool) -> None:
         times = f"{1000 * case.median:.1f} | {1000 * case.p95:.1f}"
         ratios = f"{case.median / bare.median:.2f} | {case.median / own.median:.2f}"
         print(f"| {case.name} | {times} | {ratios} | {case.peak_megabytes():.1f} | {case.processes_started()} |")
+    print(f"\nA process's first render, with 500 MB to catch up on: {_first_renders(scratch)}.")
     compiling = _without_bytecode(scratch, own)
     print(f"\nA render that has to compile: {1000 * compiling:.0f} ms, {compiling / bare.median:.1f} × bare.")
     compileall.compile_dir(next(scratch.glob("product/lib/*/site-packages/nazar_statusline")), quiet=1)

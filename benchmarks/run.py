@@ -73,7 +73,7 @@ def main() -> None:
         return
     with tempfile.TemporaryDirectory(prefix="nazar-benchmark-") as folder:
         install(Path(folder), with_rivals=not arguments.quick)
-        offline = ["unshare", "--map-root-user", "--net", f"{folder}/product/bin/python", __file__]
+        offline = ["unshare", "--map-root-user", "--net", f"{folder}/product/bin/python", "-u", __file__]
         clean = {"PATH": os.environ["PATH"], "HOME": folder, "LANG": "C.UTF-8"}
         sys.exit(subprocess.call([*offline, *sys.argv[1:], "--installed-in", folder], env=clean))
 

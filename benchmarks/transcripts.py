@@ -78,12 +78,21 @@ def fill(config_dir: Path, size: int) -> None:
         size, count = size - length, count + 1
 
 
-def fill_days(config_dir: Path, days: int) -> list[Path]:
-    """A session every three hours, the latest first."""
-    paths = [_path(config_dir, number) for number in range(8 * days)]
-    for number, path in enumerate(paths):
-        write(path, 400_000, time.time() - 600 - 10_800 * number, random.Random(number))
-    return paths
+def write_turns(path: Path, turns: int, moment: float) -> None:
+    """Turns of one short response each, spread over the time from `moment` until now."""
+    seconds = (time.time() - moment) / turns
+    with path.open("w", encoding="utf-8") as file:
+        for turn in range(turns):
+            asked_at = moment + turn * seconds
+            answer = _message(f"msg_{turn}", 30_000 + 1300 * (turn % 100), {"type": "text", "text": "Done."})
+            file.write(_line("user", path.stem, 2 * turn, asked_at, message={"role": "user", "content": "Go on."}))
+            file.write(_line("assistant", path.stem, 2 * turn + 1, asked_at + 1, message=answer))
+
+
+def fill_days(config_dir: Path, days_ago: range) -> None:
+    """A session every three hours."""
+    for number in range(8 * days_ago.start, 8 * days_ago.stop):
+        write(_path(config_dir, number), 400_000, time.time() - 600 - 10_800 * number, random.Random(number))
 
 
 def copy(projects: Path, config_dir: Path, times: int) -> None:

@@ -14,9 +14,10 @@ from support.client import Client
 from support.home import Home, eventually
 
 _TURNS, _WARM_UP, _TOOL_CALLS = 40, 3, 3
-_ALONE, _PLUGGED = "The line alone", "With the plugin, and both its options on"
+_ALONE, _PLUGGED = "The line alone", "With the plugin, the pause and the cold check"
 _SETUPS: dict[str, list[tuple[str, ...]]] = {
     _ALONE: [],
+    "With the plugin": [("plugin", "install")],
     _PLUGGED: [
         ("plugin", "install"),
         ("config", "set", "confirm_cold_from", "100000"),
@@ -58,8 +59,10 @@ def report(scratch: Path, binary: Path) -> None:
                 if number >= _WARM_UP:
                     seconds[name].append(taken)
         # A plugin that had not loaded would cost nothing.
-        clients[_PLUGGED].send("/nazar")
-        clients[_PLUGGED].terminal.wait_for("tokens in the context")
+        for name, commands in _SETUPS.items():
+            if ("plugin", "install") in commands:
+                clients[name].send("/nazar")
+                clients[name].terminal.wait_for("tokens in the context")
     print("| Median ms | Enter to the first request | Each tool call | The whole turn | × the line alone |")
     print("|---|--:|--:|--:|--:|")
     alone = statistics.median(map(sum, seconds[_ALONE]))

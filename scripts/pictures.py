@@ -90,17 +90,22 @@ class Studio:
         home.install()
         with Client(home) as client:
             home.run("plugin", "install")
+            _, reset = client.api.quota["5h"]
             client.start("--name", "invoices")
-            client.prompt("Draft the invoices", 24_000, 31_000, 46_000, 52_000)
+            client.api.quota["5h"] = 0.05, reset
+            client.prompt("Plan the invoices", 24_000)
+            client.api.quota["5h"] = 0.27, reset
+            client.prompt("Draft them", 31_000, 46_000, 52_000)
             client.exit()
-            client.start("--name", "checkout bug", columns=80)
-            client.api.quota["5h"] = 0.64, client.api.quota["5h"][1]
+            client.start("--name", "checkout bug", columns=90)
+            client.api.quota["5h"] = 0.3, reset
             files = {"schema.sql": "create table orders (id integer);\n" * 1500, "cart.py": "total += price\n" * 1900}
             paths = [home.write(f"project/{name}", text) for name, text in files.items()]
             client.api.tools = [("Read", {"file_path": str(path)}) for path in paths]
             client.prompt("Why is the total wrong?", 21_000, 52_000, 70_000)
+            client.api.quota["5h"] = 0.64, reset
             client.prompt("Fix it", 71_000)
-            client.terminal.tmux("resize-window", "-y", "17")
+            client.terminal.tmux("resize-window", "-y", "19")
             client.send("/nazar")
             client.terminal.wait_for("5h window")
             client.until_idle()

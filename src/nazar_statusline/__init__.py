@@ -1,21 +1,28 @@
-"""A Claude Code status line and its numbers: `read_session`, `read_limits`, `explain_session`, `explain_quota`."""
+"""A Claude Code status line, and its numbers for Python programs."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
+    "Apart",
+    "AppliedSaving",
     "CauseShare",
     "Explanation",
     "Limits",
+    "ModelShare",
     "Provider",
     "QuotaExplanation",
     "QuotaRebuild",
     "Rebuild",
     "Reread",
     "Result",
+    "SavingOption",
+    "Savings",
     "Session",
     "SessionShare",
     "Source",
     "Subagents",
+    "TurnShare",
     "Window",
+    "estimate_savings",
     "explain_quota",
     "explain_session",
     "read_limits",
@@ -26,20 +33,27 @@ __all__ = [
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nazar_statusline.api import (
+        Apart,
+        AppliedSaving,
         CauseShare,
         Explanation,
         Limits,
+        ModelShare,
         Provider,
         QuotaExplanation,
         QuotaRebuild,
         Rebuild,
         Reread,
         Result,
+        SavingOption,
+        Savings,
         Session,
         SessionShare,
         Source,
         Subagents,
+        TurnShare,
         Window,
+        estimate_savings,
         explain_quota,
         explain_session,
         read_limits,

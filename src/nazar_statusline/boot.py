@@ -23,12 +23,13 @@ _PARENT = _FOLDER.removesuffix(_NAME)
 
 
 def main(job: str, home: str, record_path: str = "", previous: str | None = None) -> None:
-    """Does not return, unless by raising: then the package is damaged, and the launcher falls back.
+    """Run a launcher's job, and exit. If this raises, the package is damaged, and the launcher falls back.
 
     `previous` is the launcher's copy of the previous command, for when the record cannot be read.
     """
     gc.disable()  # the process is gone in a few milliseconds
-    del sys.path[0 if sys.path[0] == _FOLDER else -1]  # launchers of format 1 put our folder last
+    place = 0 if sys.path[0] == _FOLDER else -1  # launchers of format 1 put our folder last
+    del sys.path[place]
     sys.path.append(_PARENT)
     sys.meta_path.insert(0, _BytecodeFinder())
     if job == "hook":
@@ -59,11 +60,12 @@ class _BytecodeFinder:
             if code := _current_bytecode(source):
                 spec = ModuleSpec(name, self, origin=source, loader_state=code)  # type: ignore[arg-type]
                 spec.submodule_search_locations = search_in
+                spec.has_location = True
                 return spec
         return None
 
     def create_module(self, spec: "ModuleSpec") -> None:
-        """Python makes the usual empty module."""
+        """Leave it to Python to make the usual empty module."""
 
     def exec_module(self, module: "ModuleType") -> None:
         assert module.__spec__
@@ -71,7 +73,7 @@ class _BytecodeFinder:
 
 
 def _current_bytecode(source: str) -> "CodeType | None":
-    """Python's own test (PEP 552): the header holds its version, no flags, and the source's time and size."""
+    """Return the cached code of a source file, if it passes Python's own test of its header (PEP 552)."""
     folder, _, name = source.removesuffix(".py").rpartition("/")
     try:
         status = os.stat(source)
@@ -81,4 +83,7 @@ def _current_bytecode(source: str) -> "CodeType | None":
         return None
     modified_at = int(status.st_mtime) & 0xFFFFFFFF
     header = MAGIC_NUMBER + bytes(4) + modified_at.to_bytes(4, "little") + status.st_size.to_bytes(4, "little")
-    return marshal.loads(data[len(header) :]) if data.startswith(header) else None
+    if not data.startswith(header):
+        return None
+    code: CodeType = marshal.loads(data[len(header) :])
+    return code

@@ -50,7 +50,8 @@ def test_session_json_and_the_api_agree(here):
         "fresh": True,
     }
     assert found.as_dict() | {"ageSeconds": 0} == listed | {"ageSeconds": 0}
-    assert (found.effective_window, found.turns_left) == (400_000, 4)
+    assert found.effective_window == 400_000
+    assert found.turns_left == 4
     with pytest.raises(dataclasses.FrozenInstanceError):
         found.tokens = 0
     with pytest.raises(TypeError):
@@ -91,7 +92,9 @@ def test_another_wrappers_captures_are_read_and_foreign_files_skipped(here):
         here.write(here.captures / f"junk-{number}.json", junk)
     (here.captures / "folder.json").mkdir()
     (found,) = read_sessions()
-    assert (found.tokens, found.fresh, found.compactions) == (132_000, True, None)
+    assert found.tokens == 132_000
+    assert found.fresh is True
+    assert found.compactions is None
     assert read_limits().providers["claude"].windows["five_hour"].percent == 18.4
 
 

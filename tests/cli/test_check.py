@@ -33,7 +33,8 @@ def test_check(home, arguments, code):
 def test_gates_say_how_old_a_reading_is_and_take_a_limit_for_that(home):
     home.line_at(-HOUR, with_quota(10, 4 * HOUR))
     result = home.process([home.program, "check", "--5h-below", "90"])
-    assert (result.returncode, result.stdout) == (0, b"")
+    assert result.returncode == 0
+    assert result.stdout == b""
     assert result.stderr.startswith(b"5h is at 10%, and the limit is 90% (read 1h ago)\nHeadless runs")
     home.run("check", "--5h-below", 90, "--context-below", 90, "--session", "s", "--max-age", "2h")
     for gate in ("check", "wait"):
@@ -61,7 +62,8 @@ def test_wait_ends_on_a_lower_figure_or_ctrl_c(home, ending, code):
     with home.start(home.program, "wait", "--5h-below", "90", "--timeout", "1m", preexec_fn=heeding) as waiting:
         assert waiting.stderr.readline() == b"Waiting: 5h is at 95%, and the limit is 90% (read <1m ago)\n"
         home.line(with_quota(5, api=2)) if ending == "drop" else waiting.send_signal(signal.SIGINT)
-        assert (waiting.communicate()[1], waiting.returncode) == (b"", code)
+        assert waiting.communicate()[1] == b""
+        assert waiting.returncode == code
 
 
 def test_wait_times_out_and_shows_its_progress(home):
@@ -87,4 +89,5 @@ def test_the_example_batch_script_waits_for_the_reset(home):
     result = home.process(
         ["sh", CHECKOUT / "examples/batch.sh", "prompts.txt"], PATH=f"{home.path}/bin:{home.env['PATH']}"
     )
-    assert (result.returncode, result.stdout) == (0, b"quota ?\nfirst\nquota ?\n--second\n")
+    assert result.returncode == 0
+    assert result.stdout == b"quota ?\nfirst\nquota ?\n--second\n"

@@ -2,16 +2,14 @@
 
 import re
 
-from support.payloads import with_quota
 
-
-def test_the_help_is_grouped_and_the_obvious_guesses_work(home):
+def test_the_help_is_grouped_and_each_command_has_one_name(home):
     listed = re.findall(r"^  (\w+)  ", home.run("--help"), re.MULTILINE)
-    assert (listed[:3], "hook" in listed, "hooks" in listed) == (["install", "plugin", "guard"], False, False)
-    home.line(with_quota(22))
-    assert "22%" in home.run("quota")
-    assert "What fills a session's context" in home.run("context", "--help")
-    assert home.run("hooks", "install", "--dry-run") == home.run("guard", "install", "--dry-run")
+    assert listed[:3] == ["install", "plugin", "guard"]
+    assert "hook" not in listed
+    assert "hooks" not in listed
+    for second_name in ("hooks", "quota", "context"):
+        assert "No such command" in home.run(second_name, code=2)
     assert "pause_at_5h" in home.run("config", "set", "--help")
 
 

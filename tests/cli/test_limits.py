@@ -78,7 +78,8 @@ def test_write_keeps_other_providers_and_unknown_keys(two_windows):
     two_windows.run("limits", "--write", path)
     written, expected = two_windows.read(path), two_windows.json("limits")["providers"]["claude"] | {"extra": 1}
     expected["windows"]["five_hour"]["extra"] = 2
-    assert (written["extra"], written["providers"]) == (3, {"codex": {"a": 4}, "claude": expected})
+    assert written["extra"] == 3
+    assert written["providers"] == {"codex": {"a": 4}, "claude": expected}
 
 
 def test_write_changes_only_what_we_know_better(home):
@@ -127,7 +128,8 @@ def test_formats(two_windows):
         "percentage": 91,
     }
     used = next(text_string_to_metric_families(formatted("prometheus")))
-    assert (used.name, used.type) == ("nazar_quota_used_ratio", "gauge")
+    assert used.name == "nazar_quota_used_ratio"
+    assert used.type == "gauge"
     assert {sample.labels["window"]: sample.value for sample in used.samples} == {
         "five_hour": 0.915,
         "seven_day": 0.184,

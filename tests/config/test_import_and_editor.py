@@ -121,6 +121,15 @@ def test_leaving_with_changes_asks_first(home, answer, saved):
     assert home.run("config", "get", "rows") == "\n"
 
 
+def test_one_key_chooses_whose_line_shows(home):
+    home.install(previous="echo mine")
+    with Terminal(home, [home.program, "customize"]) as terminal:
+        terminal.wait_for("Row 1")
+        press(terminal, ("o", "not saved"), ("s", "· saved"))
+    assert options(home)["show"] != "previous"
+    assert "Opus" in home.line(payload())
+
+
 def test_the_editor_starts_from_a_preset_which_stays_one(home):
     with Terminal(home, [home.program, "customize"]) as terminal:
         terminal.wait_for("preset context")

@@ -109,3 +109,10 @@ def test_show_prints_a_file_that_the_schema_and_the_line_accept(home):
     for wrong in ({"theme": "drak"}, {"rows": [["modle"]]}, {"guard": {"extra": 1}}):
         with pytest.raises(jsonschema.ValidationError):
             jsonschema.validate(wrong, schema)
+
+
+@pytest.mark.parametrize(("key", "written", "understood"), [("theme", "DARK", "dark"), ("history_days", "365", "365")])
+def test_a_value_whose_meaning_is_plain_is_understood(home, key, written, understood):
+    home.options(f'{key} = "{written}"')
+    assert home.run("config", "get", key) == understood + "\n"
+    assert home.json("status")["warnings"] == []

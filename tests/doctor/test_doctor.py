@@ -77,7 +77,7 @@ def test_a_dead_launcher(installed):
 
 
 def test_an_unwritable_home(installed):
-    installed.write(".nazar/state", "a file")
+    installed.write(".nazar/state/sessions", "a file")
     assert ".nazar/state" in faults(installed)["home"]
 
 

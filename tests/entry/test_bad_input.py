@@ -94,7 +94,8 @@ def test_input_that_is_no_object_is_not_captured(home, sent):
 def test_input_past_the_limit_is_handed_over_but_not_captured(home):
     sent = encoded(payload(padding="x" * 8 * 1024 * 1024))
     result = home.render(sent, CCT_WRAP="wc -c")
-    assert (int(result.stdout), result.stderr.count(b"\n")) == (len(sent), 1)
+    assert int(result.stdout) == len(sent)
+    assert result.stderr.count(b"\n") == 1
     assert b"8 MiB" in result.stderr
     assert not home.captures.exists()
 

@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 from support.home import encoded
+from support.kill_harness import Harness
 from support.payloads import payload
 from support.tools import needs_proc
 
@@ -116,3 +117,21 @@ def test_on_a_terminal_it_prints_help(home):
         assert b"Usage: nazar-statusline" in process.communicate(timeout=20)[0]
     os.close(ours)
     os.close(terminal)
+
+
+def test_a_previous_command_that_fails_leaves_our_line(home):
+    home.install("--show", "above", previous="echo half; exit 1")
+    assert home.line(payload()) == "Opus (132k/1M, 13%)"
+
+
+def test_a_previous_command_that_hangs_leaves_our_line_current_and_no_process(home):
+    home.install("--show", "above", previous="echo >> runs; [ -e slow ] && sleep 600; echo mine")
+    home.line(payload(70_000))
+    home.write("slow", "")
+    with Harness(home) as harness:
+        harness.start(home.command, payload(100_000)).wait()
+        assert harness.survivors() == []
+    ours, theirs = home.line(payload(300_000)).split("\n")
+    assert "300k" in ours
+    assert theirs == "mine"
+    assert (home.path / "runs").read_text() == "\n" * 2

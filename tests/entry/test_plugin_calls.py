@@ -7,7 +7,7 @@ import time
 import pytest
 from support.history import usage_of
 from support.home import eventually
-from support.payloads import HOUR, with_quota
+from support.payloads import DAY, HOUR, with_quota
 from support.transcripts import prompt, stamp, used, write_transcript
 
 TYPED = {"origin": "composer", "isCommand": False, "hasAttachments": False, "isInATurn": False}
@@ -17,7 +17,7 @@ TYPED = {"origin": "composer", "isCommand": False, "hasAttachments": False, "isI
 def ask(home):
     home.run("plugin", "path")
 
-    def call(percent=22, resets_in=HOUR, cache=None, tokens=182_000, **message):
+    def call(percent=22, resets_in=HOUR, cache=None, tokens=182_000, window="five_hour", **message):
         breakdown = {
             "model": "claude-opus",
             "modelLabel": "Opus",
@@ -26,7 +26,7 @@ def ask(home):
         }
         usage = {"context": {"tokens": tokens, "window": 1_000_000, "breakdown": breakdown}, "cost": {"usd": 1}}
         usage["rateLimits"] = (
-            [{"kind": "five_hour", "percentUsed": percent, "resetsAt": stamp(began + resets_in)}] if percent else []
+            [{"kind": window, "percentUsed": percent, "resetsAt": stamp(began + resets_in)}] if percent else []
         )
         facts = {
             "sessionId": "s1",
@@ -35,7 +35,9 @@ def ask(home):
             "usage": usage | {"promptCache": cache},
         }
         done = home.process(["sh", f"{home.launcher}-plugin"], facts | message)
-        assert (done.returncode, done.stderr, home.error_log.exists()) == (0, b"", False)
+        assert done.returncode == 0
+        assert done.stderr == b""
+        assert not (home.error_log.exists())
         return json.loads(done.stdout)
 
     began = time.time()
@@ -58,7 +60,9 @@ def test_a_cold_prompt_is_held_once_for_each_expiry(home, ask):
     for message in (*passing, {"cache": None}):
         assert ask(**{"kind": "prompt", "prompt": TYPED, "cache": expired()} | message)["drop"] is None, message
     held = [ask(kind="prompt", prompt=TYPED, cache=cache)["drop"] for cache in [expired()] * 2]
-    assert ("182k" in held[0], "/clear" in held[0], held[1]) == (True, True, None)
+    assert "182k" in held[0]
+    assert "/clear" in held[0]
+    assert held[1] is None
     assert ask(kind="prompt", prompt=TYPED, cache=expired(0))["drop"]
 
 
@@ -79,19 +83,73 @@ def test_a_pause_shows_in_sessions_and_ends_at_the_reset(home, ask):
     assert not home.json("sessions")[0]["paused"]
 
 
-def test_a_first_request_goes_by_the_quota_of_other_sessions(home, ask):
+def test_a_process_that_is_not_yet_known_to_draw_on_the_quota_is_not_held(home, ask):
     home.options("pause_at_5h = 90")
     home.line(with_quota(95, session="other"))
-    assert ask(None, kind="request", isInteractive=False)["pause"]
-    home.env["ANTHROPIC_API_KEY"] = "made-up"
     assert ask(None, kind="request", isInteractive=False)["pause"] is None
+    assert ask(95, kind="request", isInteractive=False)["pause"]
+
+
+def test_the_week_pauses_as_the_five_hours_do(home, ask):
+    home.options("pause_at_7d = 80")
+    assert ask(95, kind="request")["pause"] is None
+    assert "the 7d quota is 81% used" in ask(81, 3 * DAY, window="seven_day", kind="request")["pause"]["text"]
+
+
+@pytest.mark.parametrize(("span", "is_other_work_held"), [("turn", True), ("window", False)])
+def test_going_on_anyway_lasts_for_the_turn_or_the_window(home, ask, span, is_other_work_held):
+    home.options("pause_at_5h = 90")
+    ask(92, kind="go on anyway", span=span, works=["first"])
+    assert ask(93, kind="request", work="first")["pause"] is None
+    assert bool(ask(93, kind="request", work="second")["pause"]) is is_other_work_held
+
+
+def test_going_on_below_the_limit_is_no_leave_to_spend_credits(home, ask):
+    home.options("pause_at_5h = 90")
+    ask(96, kind="go on anyway", span="window")
+    assert "usage credits" in ask(100, kind="request", work="first")["pause"]["text"]
+    ask(100, kind="go on anyway", span="turn", works=["first"])
+    assert ask(100, kind="request", work="first")["pause"] is None
+
+
+def test_an_early_warning_does_not_use_up_the_alert_at_90(ask):
+    (early,) = ask(70, 4.2 * HOUR, turns=1)["alerts"]
+    assert "out in" in early
+    assert ask(75, 4.2 * HOUR, turns=2)["alerts"] == []
+    (later,) = ask(91, 4.2 * HOUR, turns=3)["alerts"]
+    assert "91%" in later
+
+
+def test_each_of_two_logins_is_alerted_once(ask):
+    logins = [{"resets_in": HOUR}, {"resets_in": 2 * HOUR, "sessionId": "s2", "pid": str(os.getppid())}]
+    alerts = [ask(92, turns=turn, **login)["alerts"] for turn in (1, 2, 3) for login in logins]
+    assert [len(sentences) for sentences in alerts] == [1, 1, 0, 0, 0, 0]
+
+
+def test_the_percentages_of_the_alerts_are_an_option(home, ask):
+    home.options("alert_at = [50, 80]")
+    alerts = [ask(percent, 120)["alerts"] for percent in (49, 50, 51)]
+    assert [len(sentences) for sentences in alerts] == [0, 1, 0]
+
+
+def test_alerts_can_be_turned_off(home, ask):
+    home.options("alerts = false")
+    assert "alerts" not in ask(95)
+
+
+def test_an_alert_says_when_credits_begin_to_pay(home, ask):
+    resets_in = HOUR
+    for turn, percent in enumerate((99, 100, 100, 100), 1):
+        home.line(with_quota(percent, resets_in, tokens=1000 * turn, turn=f"t{turn}", api=1000 * turn))
+    (alert,) = ask(None, sessionId=None, kind="listen")["alerts"]
+    assert alert.startswith("Usage credits are paying now")
 
 
 def test_an_alert_is_used_up_only_where_a_person_can_see_it(home, ask):
-    home.options("alerts = true")
     assert "alerts" not in ask(92, isInteractive=False, hasSurface=False)
     (alert,) = ask(None, sessionId=None)["alerts"]
-    assert ("92%" in alert, ask(92)["alerts"]) == (True, [])
+    assert "92%" in alert
+    assert ask(92)["alerts"] == []
 
 
 def test_a_subagents_row_has_the_real_window_or_no_percentage(ask):
@@ -112,6 +170,7 @@ def test_the_pane_fits_and_the_end_of_a_session_fills_the_index(home, ask):
         home.process(command["argv"], {"sessionId": "s1", "transcriptPath": str(path), "columns": 76}).stdout
     )
     lines = ["".join(span["text"] for span in line) for line in spans]
-    assert (lines[0].startswith("182k tokens in the context, 46% of 400k"), max(map(len, lines)) <= 76) == (True, True)
+    assert lines[0].startswith("182k tokens in the context, 46% of 400k")
+    assert max(map(len, lines)) <= 76
     path.unlink()
     assert usage_of(home) == {"s1": 182_000}

@@ -66,7 +66,9 @@ def test_a_read_only_home_as_another_user(installed, previous):
     installed.process(["chmod", "-R", "a-w", installed.path])
     result = installed.process([*as_user, "sh", "-c", installed.command], payload(), CCT_WRAP=previous)
     installed.process(["chmod", "-R", "u+w", installed.path])
-    assert (result.returncode, result.stdout, result.stderr) == (0, (b"mine" if previous else LINE) + b"\n", b"")
+    assert result.returncode == 0
+    assert result.stdout == (b"mine" if previous else LINE) + b"\n"
+    assert result.stderr == b""
     assert not (installed.captures / "s1.json").exists()
 
 
@@ -79,5 +81,6 @@ def test_a_full_disk(installed, previous):
     result = installed.process(
         [*tools.unshare("--map-root-user", "--mount"), "sh", "-c", script], sent, CCT_WRAP=previous
     )
-    assert (result.returncode, result.stderr) == (0, b"")
+    assert result.returncode == 0
+    assert result.stderr == b""
     assert result.stdout.decode().split() == [str(len(sent)) if previous else "Opus", "chain.json"]

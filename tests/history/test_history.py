@@ -46,7 +46,7 @@ def test_a_clock_that_goes_back_and_forth_and_a_resume_after_months(home):
     ("options", "records"),
     [
         ('history_days = 730\ntheme = "drak"', True),
-        ('history_days = "730"', False),
+        ('history_days = "two years"', False),
         ("history_days = 730\ntheme = ", False),
         ("history_days = 0\ntheme = ", False),
         ("histroy_days = 0", False),
@@ -62,6 +62,7 @@ def test_nothing_is_deleted_or_recorded_on_a_doubt(home, options, records):
 
 
 def test_a_clock_that_is_a_year_ahead_deletes_nothing_until_it_has_lasted_a_week(home):
+    home.options("history_days = 90")
     home.line(payload())
     for days in (365, 365.1, 368):
         home.line_at(days * DAY, payload(session=f"day-{days}"))
@@ -116,5 +117,8 @@ def test_since_counts_only_what_was_spent_within(home):
 def test_a_name_like_a_formula_stays_text_in_csv(home, name):
     home.lines(payload(tokens, str(tokens), cwd=f"/x/{name}", model=name) for tokens in (2000, 1200))
     row = list(csv.DictReader(io.StringIO(home.run("history", "--csv"))))[1]
-    assert (row["project"], row["model"], row["turnDelta"], row["costUsd"]) == (f"'{name}", f"'{name}", "-800", "")
+    assert row["project"] == f"'{name}"
+    assert row["model"] == f"'{name}"
+    assert row["turnDelta"] == "-800"
+    assert row["costUsd"] == ""
     assert json.loads(home.run("history", "--json"))[1]["project"] == name

@@ -9,6 +9,7 @@ import sqlite3
 import sys
 import time
 from contextlib import closing
+from pathlib import Path, PureWindowsPath
 
 import psutil
 import pytest
@@ -17,7 +18,9 @@ from support.history import usage_of
 from support.home import eventually
 from support.payloads import payload
 from support.terminal import Terminal
-from support.transcripts import cost_state, prompt, result, used, write_transcript
+from support.transcripts import append, cost_state, prompt, result, used, write_transcript
+
+from nazar_statusline.history.database import address_of
 
 WHOLE = {"gone": 9500, "s1": 200}
 
@@ -57,7 +60,8 @@ def test_install_reads_what_is_there_with_its_turns_and_status_says_so(home):
     path = write_transcript(home, *(prompt("go") + used(f"r{size}", size) for size in (1, 2, 3, 4)))
     home.install()
     path.unlink()
-    assert (usage_of(home), len(home.json("history"))) == ({"s1": 10}, 4)
+    assert usage_of(home) == {"s1": 10}
+    assert len(home.json("history")) == 4
     write_transcript(home, used("new", 5))
     assert "1 transcript" in home.run("status")
 
@@ -73,7 +77,8 @@ def test_a_file_that_cannot_be_read_is_named_and_read_next_time(home):
     path = write_transcript(home, used("a", 500))
     path.chmod(0)
     found, told = usage(home, *as_a_user())
-    assert (found, f"{path} could not be read" in told) == ({}, True)
+    assert found == {}
+    assert f"{path} could not be read" in told
     path.chmod(0o600)
     assert usage(home, *as_a_user()) == ({"s1": 500}, "")
 
@@ -82,7 +87,8 @@ def test_a_read_only_index_still_answers(home, index):
     write_transcript(home, used("c", 1, session="new"), session="new")
     index.chmod(0o400), index.parent.chmod(0o500)
     found, told = usage(home, *as_a_user())
-    assert (found, "What is new was not kept" in told) == (WHOLE | {"new": 1}, True)
+    assert found == WHOLE | {"new": 1}
+    assert "What is new was not kept" in told
     assert str(index) in index_faults(home, *as_a_user())
     index.parent.chmod(0o700)
 
@@ -93,7 +99,8 @@ def test_a_full_disk(home, index):
     on_a_full_disk = *tools.unshare("--map-root-user", "--mount"), "sh", "-c", script, "sh"
     write_transcript(home, used("c", 1, session="new"), session="new")
     found, told = usage(home, *on_a_full_disk)
-    assert (found, "cannot be used" in told) == (WHOLE | {"new": 1}, True)
+    assert found == WHOLE | {"new": 1}
+    assert "cannot be used" in told
     assert str(index) in index_faults(home, *on_a_full_disk)
 
 
@@ -103,7 +110,8 @@ def test_a_damaged_index_is_named_rescued_and_kept(home, index):
     damaged = index.read_bytes()
     assert "damaged" in index_faults(home)
     found, told = usage(home)
-    assert (found, "was damaged" in told) == (WHOLE, True)
+    assert found == WHOLE
+    assert "was damaged" in told
     assert index.with_suffix(".sqlite.damaged").read_bytes() == damaged
     home.run("report")
     assert "The index was damaged" in (home.path / "nazar-report.html").read_text().partition("<script")[0]
@@ -113,19 +121,53 @@ def test_a_damaged_index_is_named_rescued_and_kept(home, index):
 def test_a_mistake_in_the_options_loses_nothing(home, index, mistake):
     home.options(mistake)
     found, told = usage(home)
-    assert (found, "statusline.toml" in told) == (WHOLE, True)
+    assert found == WHOLE
+    assert "statusline.toml" in told
 
 
 def test_an_old_sqlite_is_named_and_the_index_left_alone(home, index):
     before = index.read_bytes()
     done = home.process([*patched("import sqlite3; sqlite3.sqlite_version_info = 3, 22, 0"), "", "usage"])
-    assert (done.returncode, b"needs SQLite 3.27" in done.stderr, index.read_bytes()) == (1, True, before)
+    assert done.returncode == 1
+    assert b"needs SQLite 3.27" in done.stderr
+    assert index.read_bytes() == before
 
 
-def test_history_days_0_removes_it_at_the_next_render(home, index):
-    home.options("history_days = 0")
+def test_history_days_0_records_nothing_new_and_deletes_nothing(home, index):
+    before = index.read_bytes()
+    assert "Nothing is deleted" in home.run("config", "set", "history_days", "0")
     home.line(payload(session="new"))
-    assert not index.exists()
+    new = write_transcript(home, used("c", 1, session="new"), session="new")
+    assert usage(home) == (WHOLE | {"new": 1}, "")
+    assert index.read_bytes() == before
+    new.unlink()
+    home.run("config", "unset", "history_days")
+    assert usage(home) == (WHOLE, "")
+
+
+def test_a_path_on_a_server_gives_an_address_that_sqlite_opens(tmp_path):
+    assert address_of(PureWindowsPath("//server/share/a b")) == "file:////server/share/a%20b"
+    (tmp_path / "index").touch()
+    address = address_of(PureWindowsPath(f"/{tmp_path.as_posix()}/index"))
+    with closing(sqlite3.connect(f"{address}?mode=rw", uri=True)) as opened:
+        assert opened.execute("PRAGMA user_version").fetchone() == (0,)
+
+
+def test_an_unexpected_error_is_one_line_that_names_the_details(home):
+    script = "from nazar_statusline.history.index import Index; Index.answer = lambda *arguments: 1 / 0"
+    done = home.process([*patched(script), "", "usage"])
+    (said,) = done.stderr.decode().splitlines()
+    assert done.returncode == 1
+    assert "Traceback" in Path(said.rpartition(" ")[2]).read_text()
+
+
+def test_a_bookmark_of_other_code_is_not_loaded(home):
+    path = write_transcript(home, used("a", 1), result("call", "x" * 9_000_000))
+    usage_of(home)
+    (bookmark,) = home.nazar.glob("cache/results/bookmark-*")
+    bookmark.write_bytes(b"another release!" + bookmark.read_bytes()[16:].replace(b"_waiting", b"_renamed"))
+    append(path, result("call"), used("b", 2))
+    assert usage(home) == ({"s1": 3}, "")
 
 
 def test_a_lock_stops_neither_ctrl_c_nor_the_dashboard(home, index):
@@ -136,7 +178,9 @@ def test_a_lock_stops_neither_ctrl_c_nor_the_dashboard(home, index):
         with home.start(home.program, "usage") as waiting:
             eventually(lambda: any(file.path.endswith("-wal") for file in psutil.Process(waiting.pid).open_files()))
             waiting.send_signal(signal.SIGINT)
-            assert (waiting.wait(5), waiting.stdout.read(), b"Traceback" in waiting.stderr.read()) == (130, b"", False)
+            assert waiting.wait(5) == 130
+            assert waiting.stdout.read() == b""
+            assert b"Traceback" not in waiting.stderr.read()
         with Terminal(home, [home.program, "watch"]) as terminal:
             terminal.wait_for("first", 8)
             home.line(payload(session="s2", session_name="second"))
@@ -144,6 +188,7 @@ def test_a_lock_stops_neither_ctrl_c_nor_the_dashboard(home, index):
 
 
 def test_today_on_the_line_is_the_cost_that_usage_gives(home):
+    home.move_to_midday()
     home.options('rows = [["today"]]')
     home.lines(payload(turn=str(cost), cost={"total_cost_usd": cost}) for cost in (0, 2))
     write_transcript(

@@ -34,19 +34,21 @@ def test_a_response_counts_once_at_its_largest_over_all_files(home):
         | {"cacheCreationTokens": 0, "cacheReadTokens": 1300, "costUsd": None}
     ]
     assert "1 session lacks a cost figure" in home.run("usage")
+    home.set_clock(NOON + DAY)
     assert [len(home.json("usage", "--since", day)) for day in ("today", "yesterday")] == [0, 1]
     assert len(home.json("usage", "--until", "yesterday")) == 1
 
 
 def test_a_cost_is_shared_over_days_and_never_inherited_or_doubled(home):
-    parent = response("a", 1000, at=NOON - DAY), response("b", 3200, at=NOON)
+    parent = response("a", 1000, at=NOON - DAY), response("b", 3980, 430, at=NOON)
     write_transcript(home, *parent, cost_state(8, NOON - DAY), cost_state(8, NOON - DAY))
     copied = [one.replace('"sessionId":"s1"', '"sessionId":"fork","session_id":"s1"') for one in parent]
     own = response("c", 5000, at=NOON + 60, session="fork"), cost_state(9, NOON - DAY, "fork")
     os.utime(write_transcript(home, *copied, *own, session="fork"), (1, 1))
     assert totals(home, "session", "costUsd") == {"s1": 8, "fork": 1}
-    assert list(totals(home, "day", "costUsd").values()) == [2, 7]
-    assert totals(home, "session", "costUsd", "--since", "yesterday") == {"s1": 6, "fork": 1}
+    assert list(totals(home, "day", "costUsd").values()) == pytest.approx([1.5, 7.5], abs=0.06)
+    home.set_clock(NOON + DAY)
+    assert totals(home, "session", "costUsd", "--since", "yesterday") == pytest.approx({"s1": 6.5, "fork": 1}, abs=0.06)
     write_history(home, [record(NOON, session="s1", cost=8)])
     assert totals(home, "session", "costUsd") == {"s1": 8, "fork": 1}
 
@@ -62,24 +64,9 @@ def test_two_folders_of_one_name_are_two_projects_and_worktrees_are_one(home):
     for number, folder in enumerate(folders):
         write_transcript(home, response(folder, 1000, 1, session=str(number), cwd=folder), session=str(number))
     found = totals(home, "project")
-    assert (found.pop("shop"), [name[:9] for name in found]) == (3, ["backend #"] * 2)
+    assert found.pop("shop") == 3
+    assert [name[:9] for name in found] == ["backend #"] * 2
     assert len(totals(home, "session", "outputTokens", "--project", "shop")) == 3
-
-
-def test_figures_outlive_a_transcript_for_history_days(home):
-    paths = [
-        write_transcript(home, response(name, 1000, at=NOON - days * DAY, session=name), session=name)
-        for name, days in {"recent": 40, "old": 400}.items()
-    ]
-    everything = ("outputTokens", "--since", "2020-01-01")
-    assert totals(home, "session", *everything).keys() == {"recent", "old"}
-    for path in paths:
-        path.unlink()
-    assert totals(home, "session", *everything).keys() == {"recent"}
-    home.options("history_days = 0")
-    write_transcript(home, response("now", 1000))
-    assert totals(home, "session", *everything).keys() == {"s1"}
-    assert list((home.nazar / "index").iterdir()) == []
 
 
 def test_the_index_is_private_and_holds_no_text_and_no_path(home):
@@ -89,7 +76,8 @@ def test_the_index_is_private_and_holds_no_text_and_no_path(home):
     assert [(row["tokens"], row["project"]) for row in home.json("history")] == [(22_000, "shop")]
     (index,) = (home.nazar / "index").iterdir()
     content = index.read_bytes()
-    assert (index.stat().st_mode & 0o777, b"Read schema.sql" in content) == (0o600, True)
+    assert index.stat().st_mode & 0o777 == 0o600
+    assert b"Read schema.sql" in content
     assert b"SECRET" not in content
     assert os.fsencode(home.path) not in content
 

@@ -35,7 +35,7 @@ def test_the_diff_the_backup_and_the_record(home):
     }
 
 
-@pytest.mark.parametrize("command", [["install", "--preset", "full"], ["uninstall"], ["hooks", "install"]], ids=str)
+@pytest.mark.parametrize("command", [["install", "--preset", "full"], ["uninstall"], ["guard", "install"]], ids=str)
 def test_a_dry_run_writes_nothing(home, command):
     if command == ["uninstall"]:
         home.install()
@@ -90,11 +90,13 @@ def test_settings_that_cannot_be_written_get_a_value_to_declare(home, obstacle, 
         script = 'mount --bind "$1" "$1" && exec "$0" install'
         mounted = [*tools.unshare("--map-root-user", "--mount"), "sh", "-c", script, home.program, home.settings]
         told = home.process(mounted).stderr.decode()
-    assert (cause in told, home.settings.read_bytes()) == (True, original)
+    assert cause in told
+    assert home.settings.read_bytes() == original
     home.write(home.settings, "{" + told.splitlines()[-1] + "}")
     home.command = home.read(home.settings)["statusLine"]["command"]
     assert home.json("status").items() >= {"installed": True, "warnings": []}.items()
-    assert (home.line(payload()), home.json("session", "s1")["tokens"]) == ("mine", 132_000)
+    assert home.line(payload()) == "mine"
+    assert home.json("session", "s1")["tokens"] == 132_000
 
 
 def test_the_first_minute(home):
@@ -120,7 +122,17 @@ def test_a_link_and_a_mode_survive(home, mode):
     home.install()
     assert home.settings.is_symlink()
     assert os.listdir(target.parent) == ["claude.json"]
-    assert [path.stat().st_mode & 0o777 for path in (target, *home.backups())] == [mode, mode]
+    assert target.stat().st_mode & 0o777 == mode
+
+
+def test_a_backup_is_private_and_is_made_once_for_the_same_bytes(home):
+    home.write(home.settings, {"env": {"TOKEN": "made-up"}}).chmod(0o644)
+    for _ in range(3):
+        home.install()
+        home.run("uninstall")
+    backups = home.backups()
+    assert {path.stat().st_mode & 0o777 for path in backups} == {0o600}
+    assert len({path.read_bytes() for path in backups}) == len(backups)
 
 
 def test_backups_are_never_overwritten(home):
@@ -177,7 +189,9 @@ def test_another_copy_is_left_alone_unless_forced(home):
     assert "--force" in home.run("install", code=1)
     assert home.files() == before
     home.install("--force")
-    assert (home.record["previous"], home.record["tray"], home.line(payload())) == (PREVIOUS, True, "mine")
+    assert home.record["previous"] == PREVIOUS
+    assert home.record["tray"] is True
+    assert home.line(payload()) == "mine"
     home.run("uninstall")
     assert home.read(home.settings) == {"statusLine": PREVIOUS}
 

@@ -33,7 +33,8 @@ def test_the_previous_line_still_shows_and_install_repairs(home, copy, damage):
     del home.env["PYTHONPATH"]
     assert not home.json("doctor")["ok"]
     home.install()
-    assert (home.line(payload()), home.record) == ("1", record)
+    assert home.line(payload()) == "1"
+    assert home.record == record
     assert (home.captures / "s1.json").exists()
 
 
@@ -44,11 +45,13 @@ def test_the_installed_command_in_each_shell(installed, shell):
 
 def test_with_no_previous_line_there_is_a_hint_and_the_guard_is_silent(home, copy):
     home.install()
-    home.run("hooks", "install")
+    home.run("guard", "install")
     shutil.rmtree(copy)
     assert home.line(payload()).startswith("nazar-statusline is gone")
     result = home.process([f"{home.launcher}-hook"])
-    assert (result.returncode, result.stdout, result.stderr) == (0, b"", b"")
+    assert result.returncode == 0
+    assert result.stdout == b""
+    assert result.stderr == b""
 
 
 def test_install_leaves_the_bytecode_compiled(home, copy):
@@ -71,7 +74,7 @@ def imported(home, launcher, sent):
 @pytest.mark.parametrize("options", ["", "--preset full", "--show above"])
 def test_a_render_imports_only_cheap_modules(home, options):
     home.install(*options.split(), previous="echo mine" if "show" in options else None)
-    home.run("hooks", "install")
+    home.run("guard", "install")
     home.line(with_quota(95, tokens=900_000))
     assert imported(home, home.launcher, with_quota(96, turn="next", cwd=".")) <= CHEAP_MODULES
     event = {"session_id": "s1", "hook_event_name": "PostToolUse"}
@@ -104,19 +107,19 @@ def test_a_private_json_interface_that_has_changed_only_slows_a_render(home, rou
 
 
 def test_install_refuses_a_copy_that_cannot_render_and_says_where_it_fails(home, copy):
-    with (copy / "nazar_statusline/sessions/gathering.py").open("a") as source:
+    with (copy / "nazar_statusline/history/catch_up.py").open("a") as source:
         source.write("\nraise KeyError('broken')\n")
-    assert re.search(r"trial render .* KeyError at sessions/gathering.py:\d+: 'broken'", home.run("install", code=1))
+    assert re.search(r"trial render .* KeyError at history/catch_up.py:\d+: 'broken'", home.run("install", code=1))
     assert not home.settings.exists()
 
 
 def test_install_moves_every_launcher_to_its_own_copy(home, copy):
     home.install()
-    home.run("hooks", "install")
+    home.run("guard", "install")
     home.program = shutil.which("nazar-statusline", path=home.env["PATH"])
     del home.env["PYTHONPATH"]
     home.run("plugin", "path")
-    home.run("hooks", "install")
+    home.run("guard", "install")
     assert "different copies" in home.run("status")
     home.install()
     assert not any(str(copy) in path.read_text() for path in home.launcher.parent.iterdir())

@@ -24,12 +24,15 @@ def test_uninstall_says_what_stays(lived_in):
 def test_purge_asks_and_no_changes_nothing(lived_in):
     before = lived_in.files()
     done = lived_in.process([lived_in.program, "uninstall", "--purge"], b"n\n")
-    assert (done.returncode, b"cannot be had back" in done.stdout, lived_in.files()) == (1, True, before)
+    assert done.returncode == 1
+    assert b"cannot be had back" in done.stdout
+    assert lived_in.files() == before
 
 
 def test_purge_leaves_nothing_but_the_backups(lived_in):
     lived_in.run("uninstall", "--purge", stdin=b"y\n")
-    assert (lived_in.nazar.exists(), bool(lived_in.backups())) == (False, True)
+    assert not (lived_in.nazar.exists())
+    assert bool(lived_in.backups())
     assert lived_in.read(lived_in.settings) == {"statusLine": {"type": "command", "command": "echo mine"}}
 
 

@@ -95,7 +95,8 @@ def test_python_3_9_uses_a_newer_one_and_purge_removes_all(home, stock_mac, plac
     assert "Using " in stock_mac("clone/install.py")
     main_job(home)
     succeed(home, home.path / ".local/bin/nazar-statusline", "uninstall", "--purge", "--yes")
-    assert (home.nazar.exists(), list((home.path / ".local/bin").iterdir())) == (False, [])
+    assert not (home.nazar.exists())
+    assert list((home.path / ".local/bin").iterdir()) == []
 
 
 def test_python_3_9_runs_the_tests(home, stock_mac):

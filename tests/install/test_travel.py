@@ -42,7 +42,7 @@ PIECES = [
 def second(home, tmp_path):
     home.write(home.settings, {"statusLine": PREVIOUS})
     home.install()
-    home.run("hooks", "install")
+    home.run("guard", "install")
     other = Home(tmp_path / "another machine")
     other.write(other.settings, home.settings.read_bytes())
     other.command = home.command
@@ -59,7 +59,9 @@ def test_without_us_the_previous_line_shows_and_the_hooks_are_silent(second):
     assert second.line(payload()) == SHOWN
     for (group,) in second.read(second.settings)["hooks"].values():
         result = second.process(["sh", "-c", group["hooks"][0]["command"]])
-        assert (result.returncode, result.stdout, result.stderr) == (0, b"", b"")
+        assert result.returncode == 0
+        assert result.stdout == b""
+        assert result.stderr == b""
 
 
 @pytest.mark.parametrize("installs", [True, False])
@@ -67,7 +69,8 @@ def test_install_there_changes_no_byte_and_uninstall_restores(second, installs):
     synced = second.settings.read_bytes()
     if installs:
         assert "Installed on this machine" in second.install()
-        assert (second.settings.read_bytes(), second.line(payload())) == (synced, SHOWN)
+        assert second.settings.read_bytes() == synced
+        assert second.line(payload()) == SHOWN
         assert second.json("status").items() >= {"previousCommand": PREVIOUS["command"], "warnings": []}.items()
         assert second.json("session", "s1")["tokens"] == 132_000
     second.run("uninstall")
@@ -80,7 +83,8 @@ def test_a_further_profile_has_the_same_command_on_both(home, second):
     before = synced.read_bytes()
     second.run("install", "--config-dir", "work")
     second.install()
-    assert (synced.read_bytes(), second.settings.read_bytes()) == (before, home.settings.read_bytes())
+    assert synced.read_bytes() == before
+    assert second.settings.read_bytes() == home.settings.read_bytes()
 
 
 @pytest.mark.parametrize("shell", ["dash", "bash"])
@@ -93,7 +97,8 @@ def test_any_previous_command_gives_what_it_gave_alone(home, shell):
         command = command_text.for_status_line(launcher, previous)
         assert command_text.parse(command).fallback == previous
         alone, ours = home.process(["/bin/sh", "-c", previous]), home.process([program, "-c", command])
-        assert (ours.returncode, ours.stdout) == (alone.returncode, alone.stdout)
+        assert ours.returncode == alone.returncode
+        assert ours.stdout == alone.stdout
 
     check()
 
@@ -120,7 +125,8 @@ def test_an_edited_fallback_is_named_and_adopted(home):
     set_command(home, home.command.replace("mine", "edited"))
     assert "differs from the record" in home.run("status")
     assert "Adopted" in home.install()
-    assert (home.line(payload()), home.json("status")["warnings"]) == ("edited", [])
+    assert home.line(payload()) == "edited"
+    assert home.json("status")["warnings"] == []
     home.run("uninstall")
     assert home.read(home.settings)["statusLine"]["command"] == "echo edited"
 
@@ -138,7 +144,8 @@ def test_a_tool_that_wraps_us_never_costs_the_original_line(home, inline, instal
         assert len(home.json("history")) == 1
     assert "this file stays" in home.run("uninstall")
     home.command = home.read(home.settings)["statusLine"]["command"]
-    assert (home.command, home.line(payload(session="after"))) == (theirs, "wrapped mine")
+    assert home.command == theirs
+    assert home.line(payload(session="after")) == "wrapped mine"
     assert not (home.captures / "after.json").exists()
 
 
@@ -154,7 +161,8 @@ def test_a_previous_line_of_another_type_is_kept_and_not_run(home):
 def test_a_home_whose_path_is_not_utf_8(tmp_path):
     home = Home(tmp_path / "jos\udce9")
     home.install(previous="echo mine")
-    assert (home.line(payload()), json.loads((home.captures / "s1.json").read_bytes())["sessionId"]) == ("mine", "s1")
+    assert home.line(payload()) == "mine"
+    assert json.loads((home.captures / "s1.json").read_bytes())["sessionId"] == "s1"
 
 
 def test_commands_that_the_first_release_wrote_on_another_machine_are_replaced(home):

@@ -46,15 +46,15 @@ def settings_files(draw):
 ROUND_TRIPS = [
     ["install", "uninstall"],
     ["install --refresh-interval 5", "uninstall"],
-    ["hooks install", "hooks uninstall"],
-    ["install", "hooks install", "uninstall"],
-    ["hooks install", "install", "uninstall"],
+    ["guard install", "guard uninstall"],
+    ["install", "guard install", "uninstall"],
+    ["guard install", "install", "uninstall"],
 ]
 
 
 def test_install_then_uninstall_gives_the_same_bytes(tmp_path, monkeypatch):
     # In this process, as hundreds of cases through the command would take minutes.
-    monkeypatch.setattr(install, "rehearse", lambda: None)
+    monkeypatch.setattr(install, "smoke_test", lambda: None)
     monkeypatch.setattr(install, "compile_bytecode", lambda: None)
     counter = itertools.count()
 
@@ -119,7 +119,7 @@ def test_later_edits_are_kept(home):
 
 def test_another_tools_status_line_is_left_alone(installed):
     theirs = installed.write(installed.settings, {"statusLine": {"type": "command", "command": "theirs"}}).read_bytes()
-    assert "left alone: theirs" in installed.run("uninstall")
+    assert "statusLine is left alone" in installed.run("uninstall")
     assert installed.settings.read_bytes() == theirs
 
 
@@ -144,8 +144,8 @@ def test_either_the_record_or_the_backup_is_enough(home, lost):
 
 def test_hooks_come_and_go_beside_the_users_own(installed):
     installed.write(installed.settings, installed.read(installed.settings) | {"hooks": {"PostToolUse": [THEIR_HOOK]}})
-    installed.run("hooks", "install")
-    assert "already installed" in installed.run("hooks", "install")
+    installed.run("guard", "install")
+    assert "already installed" in installed.run("guard", "install")
     edited = installed.read(installed.settings)
     assert {event: len(groups) for event, groups in edited["hooks"].items()} == {
         "PostToolUse": 2,
@@ -153,7 +153,7 @@ def test_hooks_come_and_go_beside_the_users_own(installed):
     }
     edited["hooks"]["UserPromptSubmit"][0]["hooks"] += THEIR_HOOK["hooks"]
     installed.write(installed.settings, edited)
-    installed.run("hooks", "uninstall")
+    installed.run("guard", "uninstall")
     expected = {"PostToolUse": [THEIR_HOOK], "UserPromptSubmit": [{"hooks": THEIR_HOOK["hooks"]}]}
     assert installed.read(installed.settings) == edited | {"hooks": expected}
 
@@ -196,7 +196,7 @@ def test_settings_that_change_meanwhile_are_read_again(home, edits, code):
 def test_racing_installers(home):
     home.write(home.settings, ORIGINAL)
     racers = [
-        home.start(home.program, *command.split()) for command in ("install", "hooks install", "install", "install")
+        home.start(home.program, *command.split()) for command in ("install", "guard install", "install", "install")
     ]
     outputs = [racer.communicate()[0] for racer in racers]
     assert [racer.returncode for racer in racers] == [0] * 4

@@ -2,6 +2,7 @@ import json
 import re
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support import tools
@@ -47,7 +48,7 @@ def test_install_render_and_uninstall_to_the_same_bytes(home):
     assert home.render(sent).stdout == f"{LINE} ▲+2k ▁█\n".encode()
     assert sent in (home.captures / "s1.json").read_bytes()
     assert json.loads(home.run("session", "s1", "--json"))["turnDelta"] == 2000
-    home.run("hooks", "install")
+    home.run("guard", "install")
     home.run("uninstall")
     assert home.settings.read_bytes() == ORIGINAL
     assert not home.error_log.exists()
@@ -62,7 +63,8 @@ def test_the_hand_over_forwards_stdin_output_and_exit_code(home):
     home.install(previous='read -r line; printf "%s\\n\\xff" "$line"; echo "it\'s" >&2; exit 7')
     sent = '{"session_id": "s1", "note": "é \\"x\\""}\n'.encode()
     result = home.render(sent)
-    assert (result.returncode, result.stdout) == (7, sent + b"\xff")
+    assert result.returncode == 7
+    assert result.stdout == sent + b"\xff"
     assert result.stderr.endswith(b"it's\n")
     assert (home.captures / "s1.json").exists()
 
@@ -119,7 +121,8 @@ sys.exit(render.wait(30))
 @pytest.mark.parametrize(("sent", "line"), [('{"model": "Opus"}', b"Opus\n"), ('{"model": ', b"context ?\n")])
 def test_a_pipe_that_never_ends(installed, sent, line):
     result = installed.process(installed.script(PIPE_LEFT_OPEN, sent, *installed.launch[len(installed.prefix) :]))
-    assert (result.returncode, result.stdout) == (0, line)
+    assert result.returncode == 0
+    assert result.stdout == line
 
 
 HELD_OPEN = """
@@ -152,7 +155,9 @@ def test_a_device_name_is_no_file_name(installed):
 def test_other_spellings_are_one_installation_and_backslashes_are_repaired(installed):
     good = installed.command
     for command, outcome in [(good.upper(), "Already installed"), (good.replace("/", "\\"), "backslashes")]:
-        installed.write(installed.settings, {"statusLine": {"type": "command", "command": command}})
+        installed.write(
+            installed.settings, {"statusLine": {"type": "command", "command": command, "refreshInterval": 30}}
+        )
         assert outcome in installed.install()
     assert installed.command == good
     assert "previous" not in installed.record
@@ -202,3 +207,18 @@ def test_powershell_keeps_its_policy_if_the_client_is_told_to(home):
     assert (
         b"-NonInteractive -Command" in home.process(asked, CLAUDE_CODE_POWERSHELL_RESPECT_EXECUTION_POLICY="1").stdout
     )
+
+
+def test_sessions_that_render_at_once_lose_no_record(home):
+    home.install()
+    sessions = [f"s{number}" for number in range(4)]
+
+    def render_turns(session):
+        for turn in range(1, 6):
+            home.line(payload(1000 * turn, f"t{turn}", session=session))
+
+    with ThreadPoolExecutor(len(sessions)) as pool:
+        list(pool.map(render_turns, sessions))
+    lines = [line for path in (home.nazar / "history").glob("*.jsonl") for line in path.read_text().splitlines()]
+    logged = sorted((record["session"], record["tokens"]) for record in map(json.loads, filter(None, lines)))
+    assert logged == [(session, 1000 * turn) for session in sessions for turn in range(1, 6)]

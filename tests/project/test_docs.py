@@ -8,7 +8,7 @@ import pytest
 from support.home import CHECKOUT
 from support.payloads import with_quota
 
-PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+PAGES = [CHECKOUT / "README.md", CHECKOUT / "CHANGELOG.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
@@ -33,13 +33,17 @@ def test_the_options_and_python_examples(home):
 
 
 def test_links_lead_somewhere():
-    links = [
-        (page, *link) for page in PAGES for link in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text("utf-8"))
-    ]
+    local_link = re.compile(r"\]\((?!https://)([^)#]+)#?([^)]*)\)")
+    links = [(page, *link) for page in PAGES for link in local_link.findall(page.read_text("utf-8"))]
     assert links
     for page, path, heading in links:
         assert (page.parent / path).exists(), (page, path)
         assert not heading or f"# {heading.replace('-', ' ')}\n" in (page.parent / path).read_text("utf-8").lower()
+
+
+def test_the_price_table_is_current():
+    script = runpy.run_path(str(CHECKOUT / "scripts/prices.py"))
+    assert script["TABLE"].read_text("utf-8") == script["generated"](), "run scripts/prices.py"
 
 
 def test_generated_parts_are_current():

@@ -5,9 +5,11 @@ import sys
 from contextlib import closing
 
 import pytest
+from support.home import Home
 from support.payloads import FIXTURES, payload
 
 import nazar_statusline
+from nazar_statusline.client.profile import account_key
 
 ACCOUNT = {"CLAUDE_CONFIG_DIR": "/sample/.claude"}
 EVENT = {"session_id": "s1", "hook_event_name": "PostToolUse"}
@@ -30,13 +32,28 @@ def stored(home):
     return laid_out(home, "formats-1")
 
 
-@pytest.fixture
-def second(home):
-    """Its index is kept as SQL. The transcript that it was made from is gone."""
-    laid_out(home, "formats-2")
+def with_its_index(home, formats):
+    """The index is kept as SQL. The transcripts that it was made from are gone."""
+    laid_out(home, formats)
     with closing(sqlite3.connect(home.nazar / "index/history.sqlite")) as index:
         index.executescript((home.nazar / "index/history.sql").read_text())
     return home
+
+
+@pytest.fixture
+def second(home):
+    return with_its_index(home, "formats-2")
+
+
+@pytest.fixture
+def third(home):
+    return with_its_index(home, "formats-3")
+
+
+def tables_of(home):
+    with closing(sqlite3.connect(home.nazar / "index/history.sqlite")) as index:
+        names = [name for (name,) in index.execute("SELECT name FROM sqlite_master WHERE sql IS NOT NULL")]
+        return {name: index.execute(f"PRAGMA table_info({name})").fetchall() for name in names}
 
 
 def test_launcher_record_options_state_and_quota(stored):
@@ -84,3 +101,65 @@ def test_the_second_formats_of_history_index_and_command(second):
     assert second.json("status").items() >= {"installed": True, "guardInstalled": True, "warnings": []}.items()
     second.run("uninstall")
     assert second.settings.read_bytes() == second.backups()[0].read_bytes()
+
+
+def test_the_third_formats_of_launcher_options_state_pause_and_answers(third):
+    cost = {"total_cost_usd": 3, "total_api_duration_ms": 3}
+    sent = payload(55_000, "next", window=400_000, size=1_000_000, cost=cost)
+    assert third.line(sent, CLAUDE_PID="11", **ACCOUNT).startswith("(55k/400k, 14%) ▲+5k | 5h 92%\n")
+    assert third.json("session", "s1")["paused"] is True
+    cache = {"isWarm": False, "expiresAt": 1_798_200_000_000, "recacheTokens": 182_000}
+    asked = {"kind": "prompt", "sessionId": "s1", "isInteractive": True, "prompt": {"origin": "composer"}}
+    plugin = ["sh", f"{third.launcher}-plugin"]
+    assert b'"drop":null' in third.process(plugin, asked | {"usage": {"promptCache": cache}}, **ACCOUNT).stdout
+    assert b'"alerts":[]' in third.process(plugin, {"isInteractive": True}, **ACCOUNT).stdout
+    assert not third.error_log.exists()
+    third.run("uninstall")
+    assert third.settings.read_bytes() == third.backups()[0].read_bytes()
+
+
+def test_an_index_of_version_2_gets_prices_with_its_writes_for_an_hour(third):
+    rows = third.json("usage", "--by", "session", "--since", "2020-01-01")
+    assert {row["key"]: row["costUsd"] for row in rows} == {"s1": 2, "ended": 1.25, "deleted": 1.78}
+    turns = [row["turnCostUsd"] for row in third.json("history") if row["sessionId"] == "deleted"]
+    assert turns == [0.88, 0.7, 0.2]
+
+
+def as_this_homes(home, *statements):
+    with closing(sqlite3.connect(home.nazar / "index/history.sqlite")) as index, index:
+        index.execute("UPDATE sessions SET account = ?", [account_key(str(home.settings.parent))])
+        for statement in statements:
+            index.execute(statement)
+
+
+def test_an_index_of_version_2_keeps_its_causes(third):
+    as_this_homes(third)
+    found = third.json("explain", "--quota", "--at", "2026-12-25 15:00")
+    shares = {one["name"]: one["share"] for one in found["causes"]}
+    assert shares["rebuilds"] / shares["start"] == pytest.approx(76_000 / 40_410, rel=0.001)
+    assert shares["results"] / shares["start"] == pytest.approx(12_000 / 40_410, rel=0.001)
+
+
+def test_an_index_of_version_1_gets_prices_and_says_that_its_causes_are_unknown(second):
+    as_this_homes(second, "DELETE FROM cost_states", "UPDATE responses SET model = 'claude-opus-5'")
+    rows = second.json("usage", "--by", "session", "--since", "2020-01-01")
+    assert {row["key"]: row["costUsd"] for row in rows}["deleted"] == 0.003045
+    found = second.json("explain", "--quota", "--at", "2026-12-26 10:00")
+    assert found["causes"] == [{"name": "unknown", "share": 1}]
+    assert "causes are unknown" in found["warnings"][0]
+
+
+@pytest.mark.parametrize("formats", ["formats-2", "formats-3"])
+def test_a_migrated_index_has_the_tables_of_a_new_one(home, tmp_path, formats):
+    new = Home(tmp_path / "new")
+    for one in (with_its_index(home, formats), new):
+        one.run("usage")
+    assert tables_of(home) == tables_of(new)
+
+
+def test_a_migration_that_fails_leaves_the_old_index_whole(third, copy):
+    before = tables_of(third)
+    with (copy / "nazar_statusline/history/migrations/3-one-ledger.sql").open("a") as step:
+        step.write("SELECT abs(-9223372036854775808);\n")
+    assert b"cannot be used: integer overflow" in third.process([third.program, "usage"]).stderr
+    assert tables_of(third) == before

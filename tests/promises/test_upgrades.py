@@ -14,11 +14,12 @@ from support.transcripts import append, prompt, response, write_transcript
 
 pytestmark = pytest.mark.slow
 
-RELEASES = ["5ed65b4", "667754b"]
+RELEASES = ["5ed65b4", "667754b", "0dfc005"]
 ORIGINAL = b'{\r\n\t"model": "opus",\r\n\t"statusLine": {"type": "command", "command": "echo mine", "padding": 0}\r\n}'
 OPTIONS = 'show = "above"\nrows = [["context", "delta", "compactions", "5h:plain"]]\n[guard]\ncontext = [10, 20]\n'
 QUOTA = {"five_hour": window(22, 4 * HOUR), "seven_day": window(41, DAY)}
 EVENT = {"session_id": "s1", "hook_event_name": "PostToolUse"}
+REMOVED = {"hooks"}  # see CHANGELOG.md
 JSON_COMMANDS = ["session s1", "sessions", "limits", "history", "status", "doctor"]
 # These move with the clock, or are estimates that may improve.
 MAY_CHANGE = {"ageSeconds", "updatedAt", "lastCaptureAgeSeconds", "milliseconds", "line", "turnsLeft"}
@@ -29,7 +30,7 @@ RUNS = [
     *["preview --preset full --theme dark --glyphs ascii --width 80", "watch", "watch --demo", "history --csv"],
     *["report --since 3d --output old.html", "report --demo", "history --since 2020-01-01", "--version"],
     *["config show", "config path", "config schema", "config get rows", "config set color true", "config get nope"],
-    *["install --dry-run", "uninstall --dry-run", "hooks install --dry-run", "hooks uninstall --dry-run"],
+    *["install --dry-run", "uninstall --dry-run"],
 ]
 API = """
 import dataclasses, inspect, json, nazar_statusline as n
@@ -55,7 +56,9 @@ def flags(home, *command, known=None):
     text = home.run(*command, "--help")
     found = dict.fromkeys(re.findall(r"^  (?:-\w, )?(--[\w-]+)", text, re.MULTILINE), True)
     names = re.findall(r"^  (\w+)", text.partition("\nCommands:\n")[2], re.MULTILINE)
-    names = [name for name in known if not name.startswith("--")] if known else names
+    if known:
+        names = [name for name in known if not name.startswith("--")]
+    names = [name for name in names if name not in REMOVED]
     return found | {name: flags(home, *command, name, known=known and known[name]) for name in names}
 
 
@@ -106,7 +109,7 @@ def test_an_upgrade_in_place_keeps_everything(home, release):
     home.options(OPTIONS)
     installed = home.read(home.settings)
     home.command = installed["statusLine"]["command"]
-    hook = ["sh", "-c", installed["hooks"]["PostToolUse"][0]["hooks"][0]["command"]]
+    hook = ["sh", "-c", installed["hooks"]["UserPromptSubmit"][0]["hooks"][0]["command"]]
     line = home.lines(turn(number, tokens) for number, tokens in enumerate((300_000, 40_000, 50_000), 1))[-1]
     assert b"13% of the way" in home.process(hook, EVENT).stdout
     before = surface(home, python)
@@ -121,7 +124,6 @@ def test_an_upgrade_in_place_keeps_everything(home, release):
     assert not home.error_log.exists()
 
     home.install()
-    assert not [*home.nazar.glob("cache/modules.*"), *home.nazar.glob("cache/start.*")]
     assert home.line(turn(5, 81_000), CLAUDE_PID="7") == "(81k/400k, 20%) ▲+1k ⟲1 | 5h 22%\nmine"
     home.run("uninstall")
     assert home.settings.read_bytes() == ORIGINAL

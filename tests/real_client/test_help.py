@@ -92,13 +92,10 @@ def test_a_turn_waits_for_the_reset_and_a_typed_prompt_does_not(plugged, client)
 
     client.prompt("typed at 92%", 22_000, 23_000)
     assert time.time() < reset
-    result = client.headless("from its first request on", 30_000)
-    assert (result.returncode, result.stdout, result.stderr) == (
-        0,
-        f"Reply {len(client.api.requests)}.\n".encode(),
-        b"",
-    )
-    assert reset <= client.api.arrivals[-1] < reset + 5
+    result = client.headless("from its second request on", 30_000, 31_000)
+    assert result.returncode == 0
+    assert result.stderr == b""
+    assert client.api.arrivals[-2] < reset <= client.api.arrivals[-1] < reset + 5
 
 
 def test_a_typed_prompt_runs_to_its_end_when_another_session_has_reached_the_figure(plugged, client):
@@ -127,7 +124,7 @@ def test_subagents_wait_too_and_all_go_on_after_a_sleep(plugged, client):
 
 
 def test_the_guard_speaks_once_for_a_batch_of_tools(installed, client):
-    installed.run("hooks", "install")
+    installed.run("guard", "install")
     assert installed.read(installed.settings)["hooks"].keys() == {"UserPromptSubmit", "PostToolBatch"}
     client.api.seconds = 1.5
     client.start()

@@ -65,7 +65,7 @@ def test_a_window_that_the_client_widens_for_a_large_first_turn_is_found(home, c
 
 def test_the_guard_speaks_once_to_the_user_and_to_the_model(home, client):
     home.install()
-    home.run("hooks", "install")
+    home.run("guard", "install")
     client.start()
     client.prompt("hello", 21_000)
     client.prompt("more", 290_000)
@@ -106,7 +106,8 @@ def test_the_cause_of_a_heavy_turn_and_what_explain_and_usage_say_of_it(home, cl
     cost = client.session()["costUsd"]
     client.exit()
     (today,) = home.json("usage", "--by", "session")
-    assert (today["outputTokens"], today["costUsd"]) == (360, pytest.approx(cost))
+    assert today["outputTokens"] == 360
+    assert today["costUsd"] == pytest.approx(cost)
     assert len(home.json("history")) == 2
 
 
@@ -125,7 +126,7 @@ def test_the_dev_preset_reaches_the_right_edge_and_a_command_runs(home, client):
 
 def test_on_a_machine_without_us_the_previous_line_shows(home, client):
     home.install(previous="echo 'it'\\''s mine' # a comment")
-    home.run("hooks", "install")
+    home.run("guard", "install")
     shutil.rmtree(home.nazar)
     client.start(renders=False)
     client.send("hello", 21_000, 22_000)
@@ -140,7 +141,8 @@ def test_each_status_of_a_session(home, client):
     home.install()
     client.start()
     client.prompt("/rename checkout bug")
-    assert (status(), home.json("session", "checkout bug")["name"]) == ("idle", "checkout bug")
+    assert status() == "idle"
+    assert home.json("session", "checkout bug")["name"] == "checkout bug"
     client.api.seconds, client.api.tools = 4, [("Bash", {"command": "touch made", "description": "Make a file"})]
     client.send("make a file", 21_000, 22_000)
     eventually(lambda: status() == "working")

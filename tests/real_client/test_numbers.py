@@ -37,7 +37,9 @@ def test_one_session_in_two_terminals(home, client):
     assert "(100k/400k, 25%) ▲+40k" in client.row_with("5h 40%")
     assert "(60k/400k, 15%) ▲+30k" in first.wait_for("5h 40%")
     session = client.session()
-    assert (session["tokens"], session["compactions"], len(home.json("history"))) == (100_000, 0, 3)
+    assert session["tokens"] == 100_000
+    assert session["compactions"] == 0
+    assert len(home.json("history")) == 3
     assert spent(home) == pytest.approx(first_cost + session["costUsd"])
 
 
@@ -80,7 +82,8 @@ def test_slash_commands_change_nothing_and_a_rewind_is_no_compaction(installed, 
         client.prompt(command)
     client.redraw()
     assert "(60k/400k, 15%) ▼-30k ▁▅█▅ |" in client.row_with("60k")
-    assert (client.session()["compactions"], len(installed.json("history"))) == (0, 3)
+    assert client.session()["compactions"] == 0
+    assert len(installed.json("history")) == 3
 
 
 def test_autocompact_outranks_the_top_level_window(home, client):
@@ -113,7 +116,7 @@ def test_no_forecast_for_a_model_that_passes_its_point(installed, client):
 
 
 def test_the_guard_speaks_after_a_pause(installed, client):
-    installed.run("hooks", "install")
+    installed.run("guard", "install")
     installed.options("fresh_seconds = 1")
     client.start()
     client.prompt("hello", 21_000)
@@ -127,7 +130,7 @@ def test_a_quota_that_passes_90_within_a_subagent_is_told_to_all(installed, clie
     def told(request):
         return "The 5h quota is 93% used" in json.dumps(request["messages"])
 
-    installed.run("hooks", "install")
+    installed.run("guard", "install")
     client.start()
     client.prompt("hello", 21_000)
     client.api.quota["5h"] = 0.93, client.api.quota["5h"][1]

@@ -7,7 +7,7 @@ import time
 
 import pytest
 from support import tools
-from support.fetching import copy_of_the_checkout, succeed
+from support.fetching import succeed
 from support.home import CHECKOUT, eventually
 
 
@@ -37,7 +37,12 @@ def test_the_module_agrees_with_the_clients_own_types(home, client):
         "--module",
         "preserve",
     ]
-    sources = [f"{folder}/hooks/register.js", f"{folder}/.claude-plugin/types/claude-code/index.d.ts"]
+    sources = [
+        "--moduleResolution",
+        "bundler",
+        f"{folder}/hooks/register.js",
+        f"{folder}/.claude-plugin/types/claude-code/index.d.ts",
+    ]
     result = home.process([tools.program("tsc"), *checks, *sources])
     assert result.returncode == 0, result.stdout.decode()
 
@@ -101,7 +106,8 @@ def test_a_batch_stops_at_the_limit_and_goes_on_after_the_reset(plugged, client)
         eventually(lambda: "100%" in plugged.run("limits", "--format", "text"))
         refused, client.api.at_limit = len(client.api.arrivals), False
         output = batch.communicate(timeout=90)[0].decode()
-    assert (batch.returncode, output.count("Reply")) == (0, 2)
+    assert batch.returncode == 0
+    assert output.count("Reply") == 2
     assert min(client.api.arrivals[refused:]) >= reset
 
 
@@ -128,20 +134,7 @@ def test_a_broken_launcher_changes_nothing_in_the_client(plugged, client, script
     launcher = plugged.nazar / "bin/nazar-statusline-plugin"
     launcher.write_text(script) if script else launcher.unlink()
     result = client.headless("hello", 21_000, 22_000)
-    assert (result.returncode, result.stdout, result.stderr) == (0, b"Reply 2.\n", b"")
+    assert result.returncode == 0
+    assert result.stdout == b"Reply 2.\n"
+    assert result.stderr == b""
     assert "plugin" in [fault["check"] for fault in plugged.json("doctor")["faults"]]
-
-
-def test_from_the_repository_as_a_marketplace_to_a_working_line(home, client):
-    # There is no network here, so the installer's one step that fetches is replaced by the package under test.
-    clone = copy_of_the_checkout(home.path / "clone")
-    (clone / "install.py").write_text(f"import subprocess; subprocess.call([{home.program!r}, 'install'])")
-    succeed(home, "claude", "plugin", "marketplace", "add", clone)
-    succeed(home, "claude", "plugin", "install", "nazar-statusline@nazar-statusline")
-    client.start(renders=False)
-    client.send("/nazar-statusline:setup", 20_000)
-    eventually(lambda: home.json("status")["installed"])
-    client.terminal.wait_for("(20k/400k, 5%)")
-    assert "Installed in" in json.dumps(client.api.requests)
-    client.headless("hello", 30_000)
-    assert client.session()["tokens"] == 30_000

@@ -50,6 +50,7 @@ def test_nazar_home_moves_everything(home):
 
 
 def test_old_files_are_swept_only_when_a_session_first_appears(installed):
+    installed.options("history_days = 90")
     installed.lines(payload(session=name) for name in ("old", "recent", "current"))
     stray = installed.write(installed.captures / ".99999999.tmp", "{")
     old_state, old_day = (

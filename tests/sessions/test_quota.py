@@ -108,4 +108,6 @@ def test_running_out_outlasts_the_trend_and_the_cache(home):
     quota = {"five_hour": window(97, 600), "seven_day": window(57, 4 * DAY)}
     sent = (payload(tokens, str(tokens), rate_limits=quota, prompt_cache={"warm": True}) for tokens in (1000, 9000))
     row = home.lines(sent, COLUMNS="52")[-1].split("\n")[-1]
-    assert ("5h 97% out in ~9m" in row, "cache" in row, "▁" in row) == (True, False, False)
+    assert "5h 97% out in ~9m" in row
+    assert "cache" not in row
+    assert "▁" not in row

@@ -19,11 +19,14 @@ from support.transcripts import append, line
 from nazar_statusline.core.payload import Payload
 from nazar_statusline.core.step import Inputs
 from nazar_statusline.history import database
-from nazar_statusline.history.ingest import logs
+from nazar_statusline.history.ingest.job import Job
+from nazar_statusline.history.ingest.logs import LogReader
 from nazar_statusline.options.model import Options
-from nazar_statusline.sessions.recording import Recorder
+from nazar_statusline.recorder import Recorder
 from nazar_statusline.store.home import Home
+from nazar_statusline.store.known_accounts import Accounts
 from nazar_statusline.store.state import Journal, QuotaJournal, SessionJournal
+from nazar_statusline.transcript.decoder import parse_line
 
 START, RESET = 2_000_000_000, 2_000_000_000 + 100 * DAY
 any_one, growths = st.integers(0, 99), st.integers(1000, 40_000)
@@ -210,18 +213,20 @@ class TrueSessions(RuleBasedStateMachine):
     def the_state_agrees(self):
         for session in self.sessions:
             state = SessionJournal(self.home, session.id).state
-            assert (state.turn, state.compactions, state.spent) == (session.turns, session.compactions, session.spent)
+            assert state.turn == session.turns
+            assert state.compactions == session.compactions
+            assert state.spent == session.spent
         (account,) = [name.removesuffix(".jsonl") for name in os.listdir(self.home.accounts) if name != ".lock"]
         logins = QuotaJournal(self.home, account).logins
         assert [window.percent for login in logins for window in login] == [self.used] * (self.used is not None)
 
     def the_history_agrees(self):
         index = database.in_memory()
-        logs.update(index, self.home, lambda size: None, pytest.fail)
+        LogReader(index, Job(self.home, Options(), Accounts(self.home), parse_line)).read()
         queries = (
             "SELECT count(DISTINCT number) FROM turns WHERE session = ? AND tokens",
             "SELECT count(*) FROM compactions WHERE session = ?",
-            "SELECT total(dollars) FROM spending WHERE session = ?",
+            "SELECT total(added) FROM spending WHERE session = ?",
         )
         for session in self.sessions:
             found = [index.execute(query, [session.id]).fetchone()[0] for query in queries]

@@ -1,6 +1,7 @@
 """The published Claude Code client in a terminal, where the only network is loopback. Linux, as root."""
 
 import ctypes
+import json
 import subprocess
 import threading
 import time
@@ -98,6 +99,35 @@ class Client(ExitStack):
         self.api.script = list(tokens)
         command = [self.binary, "-p", prompt, *arguments]
         return subprocess.run(command, env=self.home.env, cwd=self.project, input=b"", capture_output=True, timeout=90)
+
+    def band_in(self, surface, *tokens):
+        """One turn behind a stand-in for the `desktop`, `vscode` or `mobile` host. Returns what is above its prompt."""
+        command = [self.binary, "-p", "--verbose", "--input-format=stream-json", "--output-format=stream-json"]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        with subprocess.Popen(command, env=self.home.env, cwd=self.project, **pipes) as client:
+
+            def send(message, answer):
+                print(json.dumps(message), file=client.stdin, flush=True)
+                return next(json.loads(line) for line in client.stdout if answer in line)
+
+            def ask(subtype, **request):
+                message = {"type": "control_request", "request_id": subtype, "request": {"subtype": subtype, **request}}
+                return send(message, f'"request_id":"{subtype}"')["response"].get("response")
+
+            host = {"surface": surface, "client_id": "host"}
+            ask("initialize")
+            ask("ui_attach", **host, viewport={"columns": 100, "rows": 40})
+            self.api.script = list(tokens)
+            send({"type": "user", "message": {"role": "user", "content": "hi"}}, '"type":"result"')
+            time.sleep(2)
+            room = {"bodyColumns": 100, "scroll": {"offset": 0, "bodyRows": 30}}
+            props = {"hasSurvey": False, "isCollapsed": False, "isWorking": False, "maxRows": 30, **room}
+            band = ask("ui_render", **host, component="AbovePrompt", instance_id="band", props=props)
+            send({"type": "user", "message": {"role": "user", "content": "/nazar"}}, '"type":"result"')
+            time.sleep(2)
+            props = {"title": "", "isFocused": True, "placement": "dock", **room}
+            self.pane = ask("ui_render", **host, component="Pane", instance_id="nazar", props=props).get("tree")
+            return band.get("tree")
 
     def type(self, text, *tokens):
         """`tokens` is the size of the context after each API call of the turn."""

@@ -84,7 +84,8 @@ class Home:
 
     def line(self, sent, **env):
         result = self.render(sent, **env)
-        assert (result.returncode, result.stderr) == (0, b""), result
+        assert result.returncode == 0, result
+        assert result.stderr == b"", result
         return result.stdout.decode().removesuffix("\n")
 
     def line_at(self, seconds_from_now, sent, **env):
@@ -93,8 +94,27 @@ class Home:
         result = self.process(
             [sys.executable, "-c", script + "runpy.run_module('nazar_statusline', None, '__main__')"], sent, **env
         )
-        assert (result.returncode, result.stderr) == (0, b""), result
+        assert result.returncode == 0, result
+        assert result.stderr == b"", result
         return result.stdout.decode().removesuffix("\n")
+
+    def set_clock(self, moment):
+        """From here on, commands take this for the time at which they start."""
+        script = (
+            f"#!{sys.executable}\n"
+            "import time\n"
+            "real_time = time.time\n"
+            f"shift = {moment} - real_time()\n"
+            "time.time = lambda: real_time() + shift\n"
+            "from nazar_statusline.__main__ import main\n"
+            "main()\n"
+        )
+        self.program = self.write("with-a-clock", script)
+        self.program.chmod(0o755)
+
+    def move_to_midday(self):
+        """Choose the time zone in which it is noon, so that no day ends while the test runs."""
+        self.env["TZ"] = f"NOON{time.gmtime().tm_hour - 12:+}"
 
     def lines(self, payloads, **env):
         return [self.line(sent, **env) for sent in payloads]

@@ -18,6 +18,7 @@ class Api(ThreadingHTTPServer):
         self.at_limit = False  # answer 429, as when the five-hour window is used up
         self.on_credits = False  # answer 200 all the same
         self.rewrites = False  # the next response reads nothing from the cache
+        self.usage = {}  # members that take the place of those in each response's usage
         self.arrivals = []  # the time of each request of a conversation, and not of those for a title
         self.seconds = 0.5  # past the client's 300 ms debounce
 
@@ -71,6 +72,7 @@ class _Handler(BaseHTTPRequestHandler):
             "cache_creation_input_tokens": written,
             "cache_read_input_tokens": tokens - written - 4,
             "output_tokens": 120,
+            **self.server.usage,
         }
         message = {"id": f"msg_{serial}", "type": "message", "role": "assistant", "model": request["model"]}
         block = {"type": "text", "text": ""}

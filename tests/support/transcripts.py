@@ -35,6 +35,25 @@ def cost_state(total, started, session="s1", model="claude-opus"):
     return json.dumps(record | {"modelUsage": {model: {"costUSD": total}}}) + "\n"
 
 
+def ending(by_model, started=0, session="s1", **fields):
+    """A `cost-state` with these dollars for each model."""
+    record = {"type": "cost-state", "sessionId": session, "totalCostUSD": sum(by_model.values())}
+    usage = {model: {"costUSD": dollars} for model, dollars in by_model.items()}
+    return json.dumps(record | {"startTime": 1000 * started, "modelUsage": usage, **fields}) + "\n"
+
+
+def refusal(at, resets_at, session="s1"):
+    limits = {"status": "rejected", "rateLimitType": "five_hour", "resetsAt": resets_at}
+    message = {"model": "<synthetic>", "usage": {"input_tokens": 0}}
+    return line("assistant", at, session, message=message, error="rate_limit", quotaLimits=limits)
+
+
+def with_usage(record, **members):
+    parsed = json.loads(record)
+    parsed["message"]["usage"] |= members
+    return json.dumps(parsed) + "\n"
+
+
 def write_transcript(home, *lines, session="s1", folder="-work-shop", config_dir=".claude"):
     return home.write(f"{config_dir}/projects/{folder}/{session}.jsonl", "".join(lines))
 

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.history import usage_of
 from support.payloads import payload
-from support.transcripts import append, prompt, result, used, write_transcript
+from support.transcripts import append, line, prompt, response, result, used, write_transcript
 
 from nazar_statusline.transcript import decoder, fast
 from nazar_statusline.transcript.folds.summary import Summary
@@ -46,7 +46,8 @@ def test_a_workflows_agents_count_and_a_side_questions_replay_does_not(home):
     write_transcript(home, '{"type":"started"}\n', session="s1/subagents/workflows/wf_1/journal")
     replay = used("a", 20_000, isSidechain=True, requestId="another"), used("side", 2000, isSidechain=True)
     write_transcript(home, *replay, session="s1/subagents/agent-aside_question-1")
-    assert (usage_of(home), on_the_line(home, path)) == ({"s1": 28_000}, "28k in")
+    assert usage_of(home) == {"s1": 28_000}
+    assert on_the_line(home, path) == "28k in"
 
 
 def test_a_gateway_that_gives_every_response_one_id(home):
@@ -54,7 +55,8 @@ def test_a_gateway_that_gives_every_response_one_id(home):
     streamed = used("gw", 29_000, output=5, request=False)
     lines = prompt("one"), first, result("call"), second, prompt("two"), third, streamed
     path = write_transcript(home, *lines)
-    assert (usage_of(home), home.json("explain", path)["tokens"]) == ({"s1": 74_000}, 29_000)
+    assert usage_of(home) == {"s1": 74_000}
+    assert home.json("explain", path)["tokens"] == 29_000
     write_transcript(home, *(one.replace('"s1"', '"fork"') for one in lines), session="fork")
     assert sum(usage_of(home).values()) == 74_000
     assert turns(home) == [("s1", 24_000), ("s1", 29_000)]
@@ -95,10 +97,12 @@ def test_explain_finds_this_folders_session_and_no_other(home, name, twin, dashe
 
 def test_a_file_that_is_rewritten_to_the_same_size(home):
     path = write_transcript(home, used("a", 3000))
-    assert (on_the_line(home, path), usage_of(home)) == ("3k in", {"s1": 3000})
+    assert on_the_line(home, path) == "3k in"
+    assert usage_of(home) == {"s1": 3000}
     path.write_text(path.read_text().replace(":3000", ":7000"))
     os.utime(path, (time.time() + 1,) * 2)
-    assert (on_the_line(home, path), usage_of(home)) == ("7k in", {"s1": 7000})
+    assert on_the_line(home, path) == "7k in"
+    assert usage_of(home) == {"s1": 7000}
 
 
 def test_a_large_transcript_shows_on_the_line_once_a_command_has_read_it(home):
@@ -109,12 +113,90 @@ def test_a_large_transcript_shows_on_the_line_once_a_command_has_read_it(home):
 
 
 @pytest.mark.parametrize("repeated", [[0, 5000, 9999], range(10_000)], ids=["a few", "all"])
-def test_the_line_knows_every_response_of_a_long_session_again(home, repeated):
-    path = write_transcript(home, *(used(f"r{number}", 1000) for number in range(10_000)))
+def test_the_line_counts_a_record_that_is_written_again_once_and_stays_small(home, repeated):
+    records = [used(f"r{number}", 1000, at=1_790_000_000 + 5 * number) for number in range(10_000)]
+    path = write_transcript(home, *records)
     assert [on_the_line(home, path) for _ in range(3)][-1] == "10M in"
-    append(path, *(used(f"r{number}", 1000) for number in repeated))
-    append(path, used("r0", 100_000, isSidechain=True, requestId="a replay"), used("r5000", 102_000))
+    append(path, *(records[number] for number in repeated), used("new", 200_000, at=1_790_050_000))
     assert [on_the_line(home, path) for _ in range(3)][-1] == "10.2M in"
+    assert sum(file.stat().st_size for file in home.nazar.glob("cache/results/tokens-*")) < 20_000
+
+
+def test_the_line_catches_up_with_3000_subagents(home):
+    path = write_transcript(home, used("a", 1000))
+    for number in range(3000):
+        write_transcript(home, used(f"h{number}", 1, isSidechain=True), session=f"s1/subagents/agent-{number:017x}")
+    assert [on_the_line(home, path) for _ in range(3)][-1] == "4k in"
+
+
+def test_a_forks_tokens_are_its_own_on_the_line_as_in_usage(home):
+    write_transcript(home, used("a", 50_000, session="parent"), session="parent")
+    path = write_transcript(home, used("a", 50_000, session_id="parent"), used("b", 1000))
+    assert on_the_line(home, path) == "1k in"
+    assert usage_of(home) == {"parent": 50_000, "s1": 1000}
+
+
+def with_iterations(*iterations, **top_level):
+    record = json.loads(used("a", 0))
+    record["message"]["usage"] = {"iterations": list(iterations), **top_level}
+    return json.dumps(record) + "\n"
+
+
+def test_the_writes_of_both_requests_around_the_advisor_count(home):
+    first, last = ({"type": "message", "cache_creation_input_tokens": written} for written in (3000, 4000))
+    split = {"ephemeral_5m_input_tokens": 3000, "ephemeral_1h_input_tokens": 0}
+    advisor = {"type": "advisor_message", "model": "claude-fable-5"}
+    write_transcript(
+        home, with_iterations(first, advisor, last, cache_creation_input_tokens=7000, cache_creation=split)
+    )
+    assert usage_of(home, "session", "cacheCreationTokens") == {"s1": 7000}
+
+
+def test_after_a_fallback_the_context_is_that_of_the_last_request(home):
+    requests = {"type": "message", "input_tokens": 6000}, {"type": "fallback_message", "input_tokens": 60_000}
+    path = write_transcript(home, with_iterations(*requests, input_tokens=66_000))
+    assert home.json("explain", path)["tokens"] == 60_000
+
+
+@pytest.mark.parametrize(
+    "before",
+    [used("torn", 7)[:150], "\0" * 5000, used("torn", 7)[:150] + "\0\0", '{"type":"user","a":[{"type":"text"}'],
+    ids=["torn", "NULs", "both", "torn after an inner object"],
+)
+def test_a_whole_record_counts_behind_what_a_crash_left_on_its_line(home, before):
+    path = write_transcript(home, used("a", 1000), before, used("b", 2000), used("c", 4000).rstrip(), used("d", 8000))
+    assert usage_of(home) == {"s1": 15_000}
+    assert on_the_line(home, path) == "15k in"
+
+
+@pytest.mark.parametrize(
+    "absurd", [{"timestamp": f"2026-01-01T{'1' * 400}:00:00Z"}, {"cwd": "/a" * 200_000}], ids=["hour", "folder"]
+)
+def test_an_absurd_record_is_skipped_and_spoils_no_other(home, absurd):
+    path = write_transcript(home, used("bad", 5, **absurd), used("a", 1000), used("bad too", 5, **absurd))
+    assert usage_of(home) == {"s1": 1000}
+    assert home.json("explain", path)["tokens"] == 1000
+    assert home.line(payload(cwd="/a" * 200_000)) == "Opus (132k/1M, 13%)"
+
+
+@pytest.mark.parametrize("relocated", [True, False], ids=["with the record of /cd", "by the folder alone"])
+def test_tokens_go_to_the_project_in_which_they_were_used(home, relocated):
+    start = time.time() - 600
+    moved = [line("relocated", relocatedCwd="/work/api")] if relocated else []
+    before = prompt("one", at=start), used("a", 150, at=start), used("in a subfolder", 50, at=start, cwd="/work/shop/x")
+    after = prompt("two", at=start + 2, cwd="/work/api"), used("b", 400, at=start + 2, cwd="/work/api")
+    write_transcript(home, *before, *moved, *after)
+    assert usage_of(home, "project") == {"shop": 200, "api": 400}
+    assert usage_of(home, "session", "inputTokens", "--project", "api") == {"s1": 400}
+    assert [row["project"] for row in home.json("history")] == ["shop", "api"]
+
+
+def test_the_titles_of_tasks_are_not_stored_unless_they_are_shown(home):
+    todo = response("t", 1000, 0, [("w", "TodoWrite", {"todos": [{"status": "pending", "content": "SECRET"}]})])
+    path = write_transcript(home, todo, result("w"), result("c", "x" * 9_000_000))
+    home.line(payload(transcript_path=str(path)))
+    usage_of(home)
+    assert not [file for file in home.nazar.rglob("*") if file.is_file() and b"SECRET" in file.read_bytes()]
 
 
 def odd_transcript(chance):
@@ -168,11 +250,12 @@ def test_both_parsers_give_the_same_figures_in_any_pieces(seed):
         reader, summary, cut = decoder.Decoder(parse), Summary(), chance.randrange(len(lines))
         summary.add(reader.events(lines[:cut])), summary.add(reader.events(lines[cut:]))
         assert [turn.last.tokens for turn in summary.turns] == ends
-        assert [one.counts[0] for one in summary.responses.values()] == list(range(1000, ends[-1] + 1, 1000))
+        assert [one.tokens.input for one in summary.responses.values()] == list(range(1000, ends[-1] + 1, 1000))
 
 
 def test_a_turn_that_goes_on_in_a_large_transcript_stays_one_turn(home):
     path = write_transcript(home, prompt("one"), used("a", 1000), result("call", "x" * 9_000_000), used("b", 2000))
     assert turns(home) == [("s1", 2000)]
     append(path, result("call"), used("c", 3000), prompt("two"), used("d", 4000))
-    assert (turns(home), usage_of(home)) == ([("s1", 3000), ("s1", 4000)], {"s1": 10_000})
+    assert turns(home) == [("s1", 3000), ("s1", 4000)]
+    assert usage_of(home) == {"s1": 10_000}

@@ -30,7 +30,8 @@ def test_sources_add_up_and_the_heaviest_are_named(home):
         "output": 600,
     }
     assert found["heaviest"][0] == {"tool": "Read", "target": "src/schema.sql", "tokens": 36_000, "turn": 2}
-    assert (found["tokens"], found) == (61_500, explain_session(path).as_dict())
+    assert found["tokens"] == 61_500
+    assert found == explain_session(path).as_dict()
     assert "Read src/schema.sql 36k, turn 2" in home.run("explain", path)
 
 
@@ -40,13 +41,16 @@ def test_only_what_came_since_the_compaction_and_files_read_again(home):
     for step in range(3):
         append(path, response(f"again {step}", 30_000 + 1100 * step, calls=[READ]), result("read", "x" * 2500))
     found = home.json("explain", "s1")
-    assert (found["tokens"], found["rereads"]) == (32_200, [{"target": "src/schema.sql", "reads": 2, "tokens": 2000}])
+    assert found["tokens"] == 32_200
+    assert found["rereads"] == [{"target": "src/schema.sql", "reads": 2, "tokens": 2000}]
 
 
 def test_a_context_that_shrinks_or_grows_without_text_still_adds_up(home):
     write_transcript(home, *WORK, response("d", 30_000), response("e", 90_000))
     sources = {source["name"]: source["tokens"] for source in home.json("explain", "s1")["sources"]}
-    assert (sum(sources.values()), min(sources.values()) > 0, sources["other"]) == (90_000, True, 28_400)
+    assert sum(sources.values()) == 90_000
+    assert min(sources.values()) > 0
+    assert sources["other"] == 28_400
 
 
 def test_which_session_is_explained(home):
@@ -99,7 +103,7 @@ def test_a_large_session_shows_at_once_after_a_command_has_read_it(home, command
     sent = payload(1000, transcript_path=str(path))
     assert home.line(sent) == "Opus"
     home.run(*command.split())
-    append(path, response("r0", 1000, 3), prompt("more"), response("last", 2000, 8))
+    append(path, response("r899", 1000, 3), prompt("more"), response("last", 2000, 8))
     assert home.line(sent) == "Opus | 910 out | 0/1"
     assert home.json("usage")[0]["outputTokens"] == 910
     assert [(row["turn"], row["turnDelta"]) for row in home.json("history")] == [(1, None), (2, 1000)]
@@ -111,7 +115,7 @@ def test_token_totals_of_a_long_session_with_an_earlier_subagent_and_far_copies(
     sent = payload(transcript_path=str(path))
     assert home.line(sent) == "400 out"
     write_transcript(home, response("helper", 100, 50, at=1e9 + 5), session="s1/subagents/agent-1")
-    append(path, response("main 0", 100, 1, at=1e9), response("main 1", 100, 8, at=1e9 + 1))
+    append(path, response("main 0", 100, 1, at=1e9), response("main 340", 100, 8, at=1e9 + 340))
     assert home.line(sent) == "457 out"
 
 
@@ -138,6 +142,7 @@ def test_today_is_one_accounts_cost_over_its_sessions(home):
     def spending(session, total, **env):
         return home.line(payload(1000 * total, str(total), session=session, cost={"total_cost_usd": total}), **env)
 
+    home.move_to_midday()
     home.line_at(-86_400, payload(500, "yesterday", session="a", cost={"total_cost_usd": 0.5}))
     home.options('rows = [["today"]]')
     assert spending("other", 9, CLAUDE_CONFIG_DIR=str(home.path / "work")) == "today $9.00"

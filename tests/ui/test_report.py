@@ -114,6 +114,25 @@ def test_any_session_can_be_found_sorted_and_filtered(home, opened):
     assert report_data(home, "--project", "p0", "--until", stamp(MIDNIGHT + 10))["totals"]["sessions"] == 5
 
 
+def test_digits_find_a_name_and_not_an_id_and_enter_opens_a_single_match(home, opened):
+    fields = ({"session": f"abc{number}f7-77", "name": f"task {number}"} for number in range(9))
+    write_history(home, [record(MIDNIGHT + place, **one) for place, one in enumerate(fields)])
+    page = opened()
+    page.fill("#search", "7")
+    assert page.inner_text("#found").startswith("1 of 9")
+    page.press("#search", "Enter")
+    page.locator("#session h3", has_text="task 7").wait_for()
+
+
+def test_on_a_phone_the_cost_and_the_picker_are_whole(opened):
+    page = opened("--demo", width=390)
+    last_cell = page.locator("#sessions tbody tr:first-child td:visible").last
+    assert last_cell.inner_text().startswith("$")
+    for part in (last_cell, *page.locator("select:visible").all()):
+        box = part.bounding_box()
+        assert box["x"] + box["width"] <= 390
+
+
 def test_the_heaviest_turns_and_a_compaction_at_its_own_time(home, opened):
     def at(hours):
         return MIDNIGHT + hours * HOUR
@@ -137,7 +156,7 @@ def test_the_heaviest_turns_and_a_compaction_at_its_own_time(home, opened):
     page.locator("#session .told", has_text="turn 3").wait_for()
     assert "turn 3 added 340k, Read dump.sql" in page.inner_text("#session .told")
     assert page.locator("#session .mark.heavy").count() >= 2
-    assert page.locator("#session-turns tbody tr").count() == 2  # turn 2 added nothing that is known
+    assert page.locator("#session-turns tbody tr").count() == 3  # turn 2 added nothing that is known, but has a cost
     assert 360_000 in page.evaluate("[...charts].at(-1).data[1]")
     page.hover("#session .mark:text('⟲M')")
     assert re.search("10:30: manual compaction.* to 20k$", page.inner_text("#session .told"))
@@ -166,7 +185,7 @@ def test_the_keyboard_reaches_every_charts_figures(opened):
             page.keyboard.press("Enter")
             page.locator("details table").nth(tables).wait_for()
             tables += 1
-    assert tables == page.locator("canvas").count() == 5
+    assert tables == page.locator("canvas").count() == 6
 
 
 @pytest.mark.parametrize("width", [320, 390])
@@ -208,8 +227,9 @@ def test_a_period_without_turns_opens_on_the_last_window_that_ran_out(home, open
     quotas = ((at, {"five_hour": [used, MIDNIGHT + reset * HOUR]}) for at, used, reset in readings)
     write_history(home, [record(MIDNIGHT + at * HOUR, tokens=None, quota=quota) for at, quota in quotas])
     page = opened(timezone_id="UTC", locale="en-GB")
-    assert (page.inner_text("#total-turns"), page.inner_text("#total-ran-out")) == ("0", "2×")
-    assert re.search("4:00 to 0?9:00: 100% used at 0?5:00$", page.inner_text("#window h3"))
+    assert page.inner_text("#total-turns") == "0"
+    assert page.inner_text("#total-ran-out") == "2×"
+    assert re.search("4:00 to 0?9:00: 100% used$", page.inner_text("#window h3"))  # before the first reading
     page.select_option("#window-choice", index=0)
     assert page.inner_text("#window h3").endswith("15:00: 99% used")
 
@@ -235,7 +255,7 @@ def test_firefox_draws_sorts_and_keeps_the_open_session(home):
             return browser.find_element(By.CSS_SELECTOR, selector)
 
         browser.get((home.path / "nazar-report.html").as_uri())
-        assert len(browser.find_elements(By.TAG_NAME, "canvas")) == 5
+        assert len(browser.find_elements(By.TAG_NAME, "canvas")) == 6
         assert "100% used" in find("#window h3").text
         cost = find("#sessions thead th:last-child")
         cost.find_element(By.TAG_NAME, "button").click()

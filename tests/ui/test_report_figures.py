@@ -62,7 +62,8 @@ def turns(*sizes, first=0):
 def test_a_session_starts_with_its_first_prompt_however_old_its_file_looks(home):
     os.utime(write_transcript(home, *turns(20_000, 30_000)), (1e9, 1e9))
     (session,) = report_data(home)["sessions"]
-    assert (session["start"], session["turns"]) == (MIDNIGHT, 2)
+    assert session["start"] == MIDNIGHT
+    assert session["turns"] == 2
 
 
 def test_a_light_session_has_its_own_heaviest_turns(home):
@@ -71,7 +72,9 @@ def test_a_light_session_has_its_own_heaviest_turns(home):
     data = report_data(home)
     assert {turn["session"] for turn in data["heaviest"]} == {"earlier"}
     heaviest = next(one for one in data["sessions"] if one["id"] == "s1")["notable"][0]
-    assert (heaviest["turn"], heaviest["growth"], heaviest["cause"]) == (3, 5000, "other")
+    assert heaviest["turn"] == 3
+    assert heaviest["growth"] == 5000
+    assert heaviest["cause"] == "other"
 
 
 def test_growth_and_cost_are_told_apart_and_subagents_count(home):
@@ -81,13 +84,14 @@ def test_growth_and_cost_are_told_apart_and_subagents_count(home):
     data = report_data(home)
     assert [turn["turn"] for turn in data["heaviest"]] == [2, 1, 3]
     costliest = data["costliest"][0]
-    assert (costliest["turn"], costliest["tokens"], costliest["cost"]) == (3, 2_050_300, None)
+    assert costliest["turn"] == 3
+    assert costliest["tokens"] == 2_050_300
+    assert costliest["cost"] is None
     assert costliest["subagents"] > 0.99
     assert [(one["count"], one["tokens"]) for one in data["sessions"][0]["subagents"]] == [(1, 2_000_000)]
     append(main, cost_state(10, MIDNIGHT))
     priced = report_data(home)["costliest"]
     assert round(sum(turn["cost"] for turn in priced), 2) == 10
-    assert all(turn["isEstimate"] for turn in priced)
 
 
 def test_a_session_that_was_running_at_the_install_adds_only_what_it_added(home):

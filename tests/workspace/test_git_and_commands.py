@@ -132,7 +132,8 @@ def test_sessions_share_one_answer_until_an_edit_hints_that_it_is_old(home):
 
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(render, range(6)))
-    assert (render("later"), (home.path / "asked").read_text()) == ("*", "asked\n")
+    assert render("later") == "*"
+    assert (home.path / "asked").read_text() == "asked\n"
     render("later", cost={"total_lines_added": 3})
     assert (home.path / "asked").read_text() == "asked\n" * 2
 
@@ -169,19 +170,18 @@ def test_a_slow_command_leaves_its_last_value_dimmed_and_is_left_alone_for_a_whi
     assert (home.path / "runs").read_text() == "\n" * 2
 
 
-@pytest.mark.parametrize("ending", ["exit", "hand-over", "timeout", signal.SIGKILL, signal.SIGTERM])
+@pytest.mark.parametrize("ending", ["exit", "previous command", "timeout", signal.SIGKILL, signal.SIGTERM])
 def test_whatever_a_command_starts_is_gone_with_us(installed, ending):
-    hangs = ending not in ("exit", "hand-over")
+    hangs = ending not in ("exit", "previous command")
     with_commands(installed, ESCAPING + "; sleep 600" * hangs, timeout=1 if ending == "timeout" else 30)
-    previous = {"NAZAR_SHOW": "above", "CCT_WRAP": "touch handed; exec sleep 600"} if ending == "hand-over" else {}
+    previous = {"NAZAR_SHOW": "above", "CCT_WRAP": "echo mine"} if ending == "previous command" else {}
     with Harness(installed) as harness:
         render = harness.start(installed.command, payload(), **previous)
-        eventually((installed.path / ("handed" if previous else "started")).exists)
+        eventually((installed.path / "started").exists)
         if isinstance(ending, signal.Signals):
             render.send_signal(ending)
-        if not previous:
-            render.wait()
-        assert [process.pid for process in harness.survivors()] == [render.pid] * bool(previous)
+        render.wait()
+        assert harness.survivors() == []
 
 
 def test_killed_renders_leave_no_git_and_no_command_behind(installed, pytestconfig):
@@ -193,5 +193,6 @@ def test_killed_renders_leave_no_git_and_no_command_behind(installed, pytestconf
         assert harness.survivors() == []
     assert {-9, -15} <= set(harness.exit_codes) <= {0, -9, -15}
     assert (shop.path / "started").exists()
-    assert (harness.torn, list(shop.path.rglob("*.lock"))) == ([], [])
+    assert harness.torn == []
+    assert list(shop.path.rglob("*.lock")) == []
     print(f"{len(harness.exit_codes)} renders with git and a command, {sum(map(bool, harness.exit_codes))} killed")

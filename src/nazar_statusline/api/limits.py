@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, is_dataclass
 from types import MappingProxyType
 from typing import Any
 
-from nazar_statusline.api.naming import json_members
 from nazar_statusline.api.sessions import ConfigDir, path_of
 from nazar_statusline.core import quota
 from nazar_statusline.core.formats import MINUTE
@@ -14,11 +13,12 @@ from nazar_statusline.core.quota import QuotaWindow
 from nazar_statusline.sessions.accounts import account_quota
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import timestamps
+from nazar_statusline.system.json_keys import json_members
 
 
 @dataclass(frozen=True, kw_only=True)
 class Window:
-    """`state` is "ok", or "error" with no `percent` and the reason in `error`."""
+    """One window of the quota. `state` is "ok", or "error" with no `percent` and the reason in `error`."""
 
     percent: float | None = None
     resets_at: str | None = None
@@ -43,24 +43,29 @@ class Limits:
     providers: Mapping[str, Provider] = field(hash=False)
 
     def as_dict(self) -> dict[str, Any]:
-        """What `limits --json` prints."""
+        """Return what `limits --json` prints."""
         return _document(self)
 
 
 def read_limits(*, config_dir: ConfigDir = None) -> Limits:
-    """The quota of the account in `config_dir`, else `CLAUDE_CONFIG_DIR`, else `~/.claude`."""
+    """Return the quota of the account in `config_dir`, else `CLAUDE_CONFIG_DIR`, else `~/.claude`."""
     return limits_of(account_quota(Home(), path_of(config_dir)), time.time())
 
 
 def limits_of(known: list[QuotaWindow] | None, now: float) -> Limits:
-    provider = Provider(configured=False) if known is None else _provider(known, now)
+    if known is None:
+        provider = Provider(configured=False)
+    else:
+        provider = _provider(known, now)
     return Limits(updated_at=timestamps.write(now), providers=MappingProxyType({"claude": provider}))
 
 
 def _provider(known: list[QuotaWindow], now: float) -> Provider:
     by_name = dict.fromkeys((quota.FIVE_HOUR, quota.SEVEN_DAY)) | {window.name: window for window in known}
     binding = quota.binding(quota.current(known, now))
-    observed_at = binding.observed_at if binding else max((window.observed_at for window in known), default=None)
+    observed_at = max((window.observed_at for window in known), default=None)
+    if binding:
+        observed_at = binding.observed_at
     return Provider(
         configured=True,
         source="statusline",
@@ -73,14 +78,18 @@ def _provider(known: list[QuotaWindow], now: float) -> Provider:
 def _window(name: str, window: QuotaWindow | None, now: float) -> Window:
     minutes = (quota.length(name) or 0) // MINUTE or None
     if window is None or not window.is_current(now):
-        reason = "reset since the last reading" if window else "not reported yet"
+        reason = "not reported yet"
+        if window:
+            reason = "reset since the last reading"
         return Window(window_minutes=minutes, state="error", error=reason)
-    resets_at = timestamps.write(window.resets_at) if window.resets_at else None
+    resets_at = None
+    if window.resets_at:
+        resets_at = timestamps.write(window.resets_at)
     return Window(percent=min(window.percent, 100), resets_at=resets_at, window_minutes=minutes, state="ok")
 
 
 def _document(value: Any) -> dict[str, Any]:
-    """The format leaves out what is unknown."""
+    """Return a dataclass as its JSON object, which leaves out what is unknown."""
     members = json_members(value) if is_dataclass(value) else value
     return {
         key: _document(member) if is_dataclass(member) or isinstance(member, Mapping) else member

@@ -1,23 +1,18 @@
 """What used a window of the quota."""
 
-import time
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from nazar_statusline.api.naming import json_members
 from nazar_statusline.api.sessions import ConfigDir, path_of
-from nazar_statusline.client import profile
-from nazar_statusline.core import advice, quota
+from nazar_statusline.core import quota
 from nazar_statusline.core.refusal import Refusal
-from nazar_statusline.sessions.accounts import account_quota
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import timestamps
+from nazar_statusline.system.json_keys import json_members
 
 if TYPE_CHECKING:
-    from nazar_statusline.history.database import Database
-    from nazar_statusline.history.index import Index
-    from nazar_statusline.history.queries.quota_use import QuotaUse
+    from nazar_statusline.history.quota_explanation import WindowAnswer
 
 WINDOWS = {"5h": quota.FIVE_HOUR, "7d": quota.SEVEN_DAY}
 
@@ -37,6 +32,33 @@ class CauseShare:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ModelShare:
+    """One model's share of a window. `name` is the model's id."""
+
+    name: str
+    share: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class TurnShare:
+    """A turn with its subagents. `cause` is its largest."""
+
+    time: str
+    session_id: str
+    turn: int
+    cause: str
+    share: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Apart:
+    """Work that did not draw on the window."""
+
+    reason: str
+    cost_usd: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
 class QuotaRebuild:
     time: str
     session_id: str
@@ -46,9 +68,11 @@ class QuotaRebuild:
 
 @dataclass(frozen=True, kw_only=True)
 class QuotaExplanation:
-    """Each list of shares is of what ran on this machine, and adds up to 1. Times are in UTC.
+    """What used one window.
 
-    `from_` is the JSON key `from`. `warnings` say what is missing from the figures, and why.
+    `sessions`, `causes` and `models` are shares of what drew on the window here, and each adds up to 1.
+
+    Times are in UTC, and `from_` is the JSON key `from`. `warnings` say what is missing from the figures, and why.
     """
 
     schema_version: int = 1
@@ -64,52 +88,49 @@ class QuotaExplanation:
     ran_out_at: str | None = None
     advice: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    models: tuple[ModelShare, ...] = ()
+    turns: tuple[TurnShare, ...] = ()
+    apart: tuple[Apart, ...] = ()
+    meter_error: float | None = None
+    size: float | None = None
 
     def as_dict(self) -> dict[str, Any]:
-        """What `explain --quota --json` prints."""
+        """Return what `explain --quota --json` prints."""
         return json_members(self)
 
 
 def explain_quota(
     window: str = "5h", *, at: float | datetime | None = None, config_dir: ConfigDir = None
 ) -> QuotaExplanation | None:
-    """For the current window, else the last one, or the one that held the time `at`. None if there is no reading of it.
+    """Explain the current window, else the last one, or the one that held the time `at`.
 
-    It brings the index up to date first, which takes some seconds the first time.
+    Returns None if there is nothing to explain. It brings the index up to date, which takes seconds the first time.
     """
-    from nazar_statusline.history.index import Index  # no other part of the API needs its libraries
+    # No other part of the API needs their libraries.
+    from nazar_statusline.history.index import Index
+    from nazar_statusline.history.quota_explanation import explain_window
 
     if window not in WINDOWS:
         raise ValueError(f"window is {window!r}, and must be one of {', '.join(WINDOWS)}")
     index = Index(Home(), path_of(config_dir))
+    moment = at.timestamp() if isinstance(at, datetime) else at
     try:
-        use = quota_use(index, window, at.timestamp() if isinstance(at, datetime) else at, path_of(config_dir))
+        answer = explain_window(index, WINDOWS[window], moment, path_of(config_dir))
     except Refusal:
         return None
-    return explanation_of(use, index.problems) if use else None
+    if not answer:
+        return None
+    return explanation_of(answer, index.problems)
 
 
-def quota_use(index: "Index", window: str, moment: float | None, config_dir: str | None) -> "QuotaUse | None":
-    from nazar_statusline.history.queries.quota_use import use_of
-    from nazar_statusline.history.queries.quota_windows import window_at
-
-    account, name = profile.account_key(profile.config_dir(config_dir)), WINDOWS[window]
-    live = account_quota(index.home, config_dir) or []
-
-    def question(database: "Database") -> "QuotaUse | None":
-        running = window_at(database, account, name, time.time(), live) if moment is None else None
-        found = running or window_at(database, account, name, moment, live)
-        return use_of(database, account, name, found) if found else None
-
-    return index.ask(question)
-
-
-def explanation_of(use: "QuotaUse", warnings: list[str]) -> QuotaExplanation:
+def explanation_of(answer: "WindowAnswer", problems: list[str]) -> QuotaExplanation:
+    use = answer.use
+    ran_out_at = use.window.ran_out_at
     return QuotaExplanation(
-        window=quota.label(use.name),
+        window=quota.label(use.window.name),
         from_=timestamps.write(use.start),
-        to=timestamps.write(use.end),
-        used_pct=use.percent,
+        to=timestamps.write(use.window.end),
+        used_pct=use.window.percent,
         sessions=tuple(
             SessionShare(
                 session_id=session, name=use.facts[session].name, project=use.facts[session].project, share=share
@@ -122,16 +143,21 @@ def explanation_of(use: "QuotaUse", warnings: list[str]) -> QuotaExplanation:
             for one in use.rebuilds
         ),
         elsewhere_pct=use.elsewhere,
-        ran_out_at=timestamps.write(use.ran_out_at) if use.ran_out_at else None,
-        advice=advice_on(use),
-        warnings=tuple(warnings),
-    )
-
-
-def advice_on(use: "QuotaUse") -> tuple[str, ...]:
-    return advice.chosen(
-        advice.on_cold_prompts(use.rebuilds),
-        advice.on_switching(use.rebuilds),
-        advice.on_subagents(use.causes.get("subagents", 0)),
-        advice.on_results(use.causes.get("results", 0)),
+        ran_out_at=timestamps.write(ran_out_at) if ran_out_at else None,
+        advice=answer.advice,
+        warnings=(*problems, *answer.warnings),
+        models=tuple(ModelShare(name=name, share=share) for name, share in use.models.items()),
+        turns=tuple(
+            TurnShare(
+                time=timestamps.write(one.time),
+                session_id=one.session,
+                turn=one.number,
+                cause=one.cause,
+                share=one.share,
+            )
+            for one in use.turns
+        ),
+        apart=tuple(Apart(reason=reason, cost_usd=dollars) for reason, dollars in use.apart.items()),
+        meter_error=use.prediction_error,
+        size=answer.size,
     )

@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from nazar_statusline.api.naming import json_members
 from nazar_statusline.sessions.snapshots import Ambiguous, Snapshot, Snapshots
 from nazar_statusline.system import timestamps
+from nazar_statusline.system.json_keys import json_members
 
 ConfigDir = str | os.PathLike[str] | None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Session:
-    """Unknown is None. Act on the figures only while `fresh` is true."""
+    """The readings of one session. Unknown is None. Act on the figures only while `fresh` is true."""
 
     schema_version: int = 1
     session_id: str | None = None
@@ -42,12 +42,13 @@ class Session:
     payload: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
     def as_dict(self) -> dict[str, Any]:
-        """What `session --json` prints."""
+        """Return what `session --json` prints."""
         return json_members(self)
 
 
 def session_of(snapshot: Snapshot) -> Session:
-    figures, payload = snapshot.figures, snapshot.figures.payload
+    figures = snapshot.figures
+    payload = snapshot.figures.payload
     return Session(
         session_id=snapshot.session_id,
         model=figures.model,
@@ -76,7 +77,7 @@ def session_of(snapshot: Snapshot) -> Session:
 
 
 def read_session(session_id: str | None = None, *, config_dir: ConfigDir = None) -> Session | None:
-    """The session with this id, name or start of an id, or else with `CLAUDE_CODE_SESSION_ID`.
+    """Return the session with this id, name or start of an id, or else with `CLAUDE_CODE_SESSION_ID`.
 
     None if there is no such session, or more than one: never another session.
     """
@@ -84,13 +85,17 @@ def read_session(session_id: str | None = None, *, config_dir: ConfigDir = None)
         snapshot = Snapshots(path_of(config_dir)).find(session_id)
     except Ambiguous:
         return None
-    return session_of(snapshot) if snapshot else None
+    if not snapshot:
+        return None
+    return session_of(snapshot)
 
 
 def read_sessions(*, config_dir: ConfigDir = None) -> list[Session]:
-    """Every captured session, the latest first. With `config_dir`, only those of that account."""
+    """Return every captured session, the latest first. With `config_dir`, only those of that account."""
     return [session_of(snapshot) for snapshot in Snapshots(path_of(config_dir)).latest()]
 
 
 def path_of(config_dir: ConfigDir) -> str | None:
-    return None if config_dir is None else os.fspath(config_dir)
+    if config_dir is None:
+        return None
+    return os.fspath(config_dir)

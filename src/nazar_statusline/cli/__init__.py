@@ -9,6 +9,9 @@ import click
 
 from nazar_statusline import __version__
 from nazar_statusline.core.refusal import Refusal
+from nazar_statusline.core.values import clean
+from nazar_statusline.store.home import Home
+from nazar_statusline.system import files
 
 # A command's module is imported only when it runs, so that a script's `check` does not wait for the dashboard.
 _MODULES = {
@@ -22,9 +25,9 @@ _MODULES = {
     "explain": ("explain",),
     "check": ("check", "wait"),
     "watch": ("watch",),
+    "savings": ("savings",),
     "usage": ("usage", "report", "history"),
 }
-_OTHER_NAMES = {"hooks": "guard", "quota": "limits", "context": "explain"}
 _HELP = {
     "Set up": {
         "install": "Become the status line, keeping the one you have",
@@ -47,7 +50,8 @@ _HELP = {
     },
     "Look back": {
         "usage": "Tokens and cost, by day, project, model or session",
-        "report": "The same as a page with charts",
+        "savings": "What would stretch your plan, from your own history",
+        "report": "All of that as a page with charts",
         "history": "One row a turn, for spreadsheets",
     },
     "In scripts": {"check": "Exit with 1 above a limit", "wait": "Wait until the quota is below a limit"},
@@ -66,7 +70,6 @@ class _Commands(click.Group):
                 formatter.write_dl([(name.ljust(len("uninstall")), purpose) for name, purpose in commands.items()])
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        cmd_name = _OTHER_NAMES.get(cmd_name, cmd_name)
         modules = (import_module(f"{__name__}.{module}") for module, names in _MODULES.items() if cmd_name in names)
         return next((getattr(module, cmd_name) for module in modules), None)
 
@@ -81,6 +84,23 @@ class _Commands(click.Group):
             raise click.ClickException(f"{error}. Remove the cause, then run the command again.") from None
         except KeyboardInterrupt:
             ctx.exit(_INTERRUPTED)
+        except (click.ClickException, click.Abort, click.exceptions.Exit):
+            raise
+        except Exception as error:
+            raise click.ClickException(_record_crash(error)) from None
+
+
+def _record_crash(error: Exception) -> str:
+    """Write down the details of an error that we did not expect, and return one line about it."""
+    import traceback
+
+    summary = clean(f"{type(error).__name__}: {error}")[:200]
+    path = Home().crash_log
+    try:
+        files.write(path, f"nazar-statusline {__version__}\n{traceback.format_exc()}".encode(errors="replace"))
+    except OSError:
+        return f"this is a fault of nazar-statusline ({summary}). The details could not be written to {path}"
+    return f"this is a fault of nazar-statusline ({summary}). The details are in {path}"
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

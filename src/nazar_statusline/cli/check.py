@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import click
@@ -11,6 +12,8 @@ import click
 from nazar_statusline.cli.common import OVER, UNKNOWN, config_dir_option, seconds_in, unknown
 from nazar_statusline.client import profile, settings
 from nazar_statusline.core import formats, quota
+from nazar_statusline.core.values import LATEST_TIME
+from nazar_statusline.history.later_work import LaterWork
 from nazar_statusline.sessions.accounts import account_quota
 from nazar_statusline.sessions.snapshots import Ambiguous, Snapshots
 from nazar_statusline.store.home import Home
@@ -30,13 +33,17 @@ class _Gate:
     resets_at: float | None = None
     why_unknown: str = "there is no fresh reading"
     has_reset: bool = False
+    may_be_over: bool = False
 
     @property
     def is_over(self) -> bool:
         return self.percent is not None and round(self.percent, 6) >= self.limit
 
     def __str__(self) -> str:
-        read = "" if self.age is None else f" (read {formats.duration(self.age)} ago)"
+        if self.age is None:
+            read = ""
+        else:
+            read = f" (read {formats.duration(self.age)} ago)"
         if self.percent is None:
             return f"{self.label} is unknown: {self.why_unknown}{read}"
         return f"{self.label} is at {formats.percent(self.percent)}, and the limit is {self.limit:g}%{read}"
@@ -49,7 +56,8 @@ def _percentage(context: click.Context, parameter: click.Parameter, value: float
 
 
 def _length(context: click.Context, parameter: click.Parameter, value: str | None) -> float:
-    if (seconds := math.inf if value is None else seconds_in(value)) is None:
+    seconds = math.inf if value is None else seconds_in(value)
+    if seconds is None:
         raise click.BadParameter("give seconds, or a length such as 30m or 2h.")
     return seconds
 
@@ -60,7 +68,8 @@ def _gate_options(command: Callable[..., None]) -> Callable[..., None]:
     command = click.option("--max-age", callback=_length, metavar="LENGTH", help=too_old)(command)
     command = click.option("--session", metavar="ID", help="Whose context. Default: CLAUDE_CODE_SESSION_ID.")(command)
     for name in (quota.SEVEN_DAY, quota.FIVE_HOUR, _CONTEXT):
-        flag, meaning = f"--{quota.label(name)}-below", f"The {name.replace('_', '-')} figure must be below N%."
+        flag = f"--{quota.label(name)}-below"
+        meaning = f"The {name.replace('_', '-')} figure must be below N%."
         command = click.option(flag, name, type=float, metavar="N", callback=_percentage, help=meaning)(command)
     return command
 
@@ -91,16 +100,26 @@ def _context_gate(limit: float, session: str | None, config_dir: str | None, max
 
 
 def _quota_gate(name: str, limit: float, config_dir: str | None, max_age: float) -> _Gate:
-    label, now = quota.label(name), time.time()
+    label = quota.label(name)
+    now = time.time()
     window = next((window for window in account_quota(Home(), config_dir) or [] if window.name == name), None)
     if window is None:
         return _Gate(label, limit)
     age = window.age(now)
     if not window.is_current(now):
         return _Gate(label, limit, None, age, why_unknown="it has reset since the last reading", has_reset=True)
-    if max_age < (math.inf if age is None else age):
+    if max_age < (LATEST_TIME if age is None else age):
         return _Gate(label, limit, None, age, why_unknown="the reading is older than --max-age")
+    room = limit - window.percent
+    if max_age == math.inf and 0 < room <= _later_work(config_dir).most_points_since(window):
+        why = f"it was at {formats.percent(window.percent)}, and later work may have carried it over {limit:g}%"
+        return _Gate(label, limit, None, age, window.ends_by(), why, may_be_over=True)
     return _Gate(label, limit, window.percent, age, window.ends_by())
+
+
+@cache
+def _later_work(config_dir: str | None) -> LaterWork:
+    return LaterWork(Home(), config_dir)
 
 
 def _tell(gates: list[_Gate], config_dir: str | None) -> None:
@@ -125,7 +144,8 @@ def _leave_unless_open(gates: list[_Gate]) -> None:
 def check(**given: Any) -> None:
     """Exit with 0 below the limits, 1 at or over one, 3 if unknown.
 
-    Each figure and its age go to stderr. Without the plugin, headless runs are not seen.
+    Each figure and its age go to stderr. Without --max-age, a reading is unknown once later work may have carried
+    it over the limit.
     """
     gates = _read(**given)
     _tell(gates, given["config_dir"])
@@ -138,8 +158,7 @@ def check(**given: Any) -> None:
 def wait(timeout: float, **given: Any) -> None:
     """Sleep until the figures are below the limits, or have reset.
 
-    Exits with 1 on a timeout, and at once with 3 if there is no reading to wait on. Without the plugin, headless runs
-    are not seen.
+    Exits with 1 on a timeout, and at once with 3 if there is no reading to wait on.
     """
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn
@@ -147,13 +166,15 @@ def wait(timeout: float, **given: Any) -> None:
     def in_the_way(gates: list[_Gate]) -> list[_Gate]:
         return [gate for gate in gates if gate.is_over or (gate.percent is None and not gate.has_reset)]
 
-    started, first = time.time(), _read(**given)
+    started = time.time()
+    first = _read(**given)
     gates = in_the_way(first)
-    if not gates or not all(gate.is_over for gate in gates):
+    if not gates or not all(gate.is_over or gate.may_be_over for gate in gates):
         _tell(first, given["config_dir"])
         _leave_unless_open([gate for gate in gates if not gate.is_over])
         return
-    given["max_age"] = math.inf  # a reading that we wait on can only grow older
+    if given["max_age"] != math.inf:
+        given["max_age"] = LATEST_TIME  # a reading that we wait on can only grow older
     console = Console(stderr=True)
     if not console.is_terminal:
         click.echo(f"Waiting: {gates[0]}", err=True)
@@ -164,7 +185,10 @@ def wait(timeout: float, **given: Any) -> None:
         task = bar.add_task("", total=None, left="")
         while gates and (waited := time.time() - started) < timeout:
             total = min(timeout, max((gate.resets_at or math.inf) - started for gate in gates))
-            left = "" if total == math.inf else f"{formats.countdown(total - waited)} at most"
+            if total == math.inf:
+                left = ""
+            else:
+                left = f"{formats.countdown(total - waited)} at most"
             shown_total = None if total == math.inf else total
             bar.update(task, description=str(gates[0]), total=shown_total, completed=waited, left=left, refresh=True)
             time.sleep(min(_POLL_SECONDS, timeout - waited))

@@ -16,10 +16,12 @@ from nazar_statusline.core.values import clean
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-OVER, UNKNOWN = 1, 3
+OVER = 1
+UNKNOWN = 3
 _UNITS = {"": 1, "s": 1, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
 PIPE_COLUMNS = 200
-_BYTES_WORTH_A_BAR, _REDRAW_SECONDS = 4 * 1024 * 1024, 0.1
+_BYTES_WORTH_A_BAR = 4 * 1024 * 1024
+_REDRAW_SECONDS = 0.1
 
 config_dir_option = click.option(
     "--config-dir",
@@ -36,7 +38,9 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, 
 
 def seconds_in(text: str) -> float | None:
     length = re.fullmatch(r"(\d{1,9}(?:\.\d+)?)([smhdw]?)", text.strip().lower())
-    return float(length[1]) * _UNITS[length[2]] if length else None
+    if not length:
+        return None
+    return float(length[1]) * _UNITS[length[2]]
 
 
 def at_most_one(**given: object) -> None:
@@ -52,14 +56,15 @@ def print_json(document: object) -> None:
 def show(*renderables: "RenderableType") -> None:
     from rich.console import Console
 
-    console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else PIPE_COLUMNS)
+    width = None if sys.stdout.isatty() else PIPE_COLUMNS
+    console = Console(markup=False, highlight=False, emoji=False, width=width)
     for renderable in renderables:
         console.print(renderable)
 
 
 @contextmanager
 def progress(total: int) -> Iterator[Callable[[int], None]]:
-    """A bar on stderr for reading so many bytes, if that takes a while and somebody is watching."""
+    """Show a bar on stderr for reading so many bytes, if that takes a while and somebody is watching."""
     if total < _BYTES_WORTH_A_BAR or not sys.stderr.isatty():
         yield lambda size: None
         return
@@ -68,7 +73,8 @@ def progress(total: int) -> Iterator[Callable[[int], None]]:
 
     # It is redrawn by hand: a thread for that would not go together with worker processes.
     with Progress(console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
-        task, drawn_at = bar.add_task("Reading transcripts and history", total=total), 0.0
+        task = bar.add_task("Reading transcripts and history", total=total)
+        drawn_at = 0.0
 
         def advance(size: int) -> None:
             nonlocal drawn_at

@@ -9,6 +9,7 @@ import click
 
 from nazar_statusline.cli import samples
 from nazar_statusline.cli.common import OVER, dry_run_option, print_json
+from nazar_statusline.client import profile
 from nazar_statusline.config import editing, spec
 from nazar_statusline.config.ccstatusline import settings as ccstatusline
 from nazar_statusline.config.ccstatusline.convert import convert
@@ -51,10 +52,13 @@ def path() -> None:
 @config.command()
 def show() -> None:
     """Print every option in force, as TOML."""
-    options, overridden = load(Home()), from_environment()
+    options = load(Home())
+    overridden = from_environment()
     for key, option in spec.OPTIONS.items():
         value = getattr(options, option.attribute)
-        origin = " (set by a variable)" if option.attribute in overridden else ""
+        origin = ""
+        if option.attribute in overridden:
+            origin = " (set by a variable)"
         click.secho(f"# {option.description}{origin}", dim=True)
         click.echo(f"# {key} is not set" if value is None else f"{key} = {editing.written(value)}")
     _report_mistakes()
@@ -68,7 +72,10 @@ def get(key: str) -> None:
         value = getattr(load(Home()), spec.find(key).attribute)
     except ValueError as error:
         raise Refusal(f"{key}: {error}") from None
-    click.echo("" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+    if value is None or isinstance(value, str):
+        click.echo(value or "")
+    else:
+        click.echo(json.dumps(value, ensure_ascii=False))
 
 
 class _ListingTheKeys(click.Command):
@@ -80,12 +87,19 @@ class _ListingTheKeys(click.Command):
 @config.command("set", cls=_ListingTheKeys, context_settings={"ignore_unknown_options": True})
 @key_argument
 @click.argument("value")
-def set_value(key: str, value: str) -> None:
+@click.option("--yes", is_flag=True, help="Do not ask before history_days deletes anything.")
+def set_value(key: str, value: str, yes: bool) -> None:
     """Set one option. Comments in the file are kept."""
     home = Home()
-    durable.write(Path(home.options), editing.with_values(home, {key: editing.typed_value(key, value)}))
+    edited = editing.with_values(home, {key: editing.typed_value(key, value)})
+    if key == "history_days":
+        from nazar_statusline.cli.retention import confirm_history_days
+
+        confirm_history_days(home, Options(parse(edited)[0]).history_days, yes)
+    durable.write(Path(home.options), edited)
     if spec.find(key).attribute in from_environment():
         click.echo(f"warning: a variable in this environment outranks {key}.", err=True)
+    _follow_up(home, key)
     if key == "preset":
         samples.say_if_rows_outrank_the_preset(load(home))
     if key.partition(".")[0] in _LOOKS:
@@ -105,6 +119,21 @@ def unset(key: str) -> None:
             raise Refusal(f"{key}: {error}") from None
     if Path(home.options).exists():
         durable.write(Path(home.options), editing.with_values(home, {key: None}))
+        _follow_up(home, key)
+
+
+def _follow_up(home: Home, key: str) -> None:
+    """Do what a changed option needs outside its file, or say why it will have no effect."""
+    from nazar_statusline.doctor.plugin_state import chosen_options
+
+    if key == "show":
+        from nazar_statusline.cli.install import follow_show
+
+        follow_show(home)
+    elif key in chosen_options(home):
+        from nazar_statusline.cli.plugin import say_if_inert
+
+        say_if_inert(home, profile.config_dir())
 
 
 @config.group("import")
@@ -120,7 +149,8 @@ def import_ccstatusline(file: Path | None, dry_run: bool) -> None:
     home = Home()
     source = file or ccstatusline.settings_path(samples.status_line_commands(home))
     imported = convert(ccstatusline.read(source))
-    edited, options_path = editing.with_values(home, imported.options), Path(home.options)
+    edited = editing.with_values(home, imported.options)
+    options_path = Path(home.options)
     options = Options(parse(edited)[0] | from_environment())
     click.echo(f"From {source}, on a sample session:\n")
     samples.echo_line(options)
@@ -133,15 +163,17 @@ def import_ccstatusline(file: Path | None, dry_run: bool) -> None:
     }
     for heading, lines in notes.items():
         if lines:
-            click.echo("\n  ".join([f"\n{heading}:", *(line if line.isprintable() else ascii(line) for line in lines)]))
+            click.echo(f"\n{heading}:")
+            for line in lines:
+                shown = line if line.isprintable() else ascii(line)
+                click.echo(f"  {shown}")
     if dry_run:
         click.echo("\nDry run: nothing was written.")
         return
     earlier = files.read(home.options)
     if earlier not in (None, edited):
-        copies = (
-            Path(f"{home.options}.before-import{f'-{count}' if count > 1 else ''}") for count in itertools.count(1)
-        )
+        suffixes = itertools.chain([""], (f"-{count}" for count in itertools.count(2)))
+        copies = (Path(f"{home.options}.before-import{suffix}") for suffix in suffixes)
         copy = next(path for path in copies if not os.path.lexists(path))
         durable.create(copy, earlier or b"", like=options_path)
         click.echo(f"\nYour earlier options are kept in {copy}")

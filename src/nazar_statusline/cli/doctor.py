@@ -4,7 +4,6 @@ import time
 
 import click
 
-from nazar_statusline.api.naming import json_members
 from nazar_statusline.cli.common import OVER, config_dir_option, json_option, print_json
 from nazar_statusline.client import profile
 from nazar_statusline.config.load import load
@@ -15,6 +14,7 @@ from nazar_statusline.doctor.installation import status as read_status
 from nazar_statusline.history import index
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import timestamps
+from nazar_statusline.system.json_keys import json_members
 
 
 @click.command()
@@ -30,24 +30,34 @@ def status(config_dir: str | None, as_json: bool) -> None:
         print_json({"schemaVersion": 1, **json_members(found), **reach, "warnings": warnings})
         return
     age = found.last_capture_age_seconds
+    last_capture = "none" if age is None else f"{formats.duration(age)} ago"
+    index_state = _reach(newest, unread) if load(Home()).keeps_history else "off"
+    yes_or_no = {True: "yes", False: "no"}
     lines = [
-        f"installed: {'yes' if found.installed else 'no'}",
+        f"installed: {yes_or_no[found.installed]}",
         f"settings: {found.settings_path}",
         f"command: {found.command or 'none'}",
         f"previous command: {found.previous_command or 'none'}",
-        f"guard: {'yes' if found.guard_installed else 'no'}",
-        f"plugin: {'yes' if found.plugin_installed else 'no'}",
-        f"last capture: {'none' if age is None else formats.duration(age) + ' ago'}",
-        f"index: {_reach(newest, unread) if load(Home()).keeps_history else 'off'}",
+        f"guard: {yes_or_no[found.guard_installed]}",
+        f"plugin: {yes_or_no[found.plugin_installed]}",
+        f"last capture: {last_capture}",
+        f"index: {index_state}",
         *(f"warning: {warning}" for warning in warnings),
     ]
     click.echo("\n".join(map(clean, lines)))
 
 
 def _reach(newest: float | None, unread: int) -> str:
-    read = time.strftime("has read up to %Y-%m-%d %H:%M", time.localtime(newest)) if newest else "has read nothing yet"
-    transcripts = "1 transcript has" if unread == 1 else f"{unread} transcripts have"
-    return f"{read}; {transcripts} more, which `nazar-statusline usage` reads and keeps" if unread else read
+    read = "has read nothing yet"
+    if newest:
+        read = time.strftime("has read up to %Y-%m-%d %H:%M", time.localtime(newest))
+    if unread == 1:
+        transcripts = "1 transcript has"
+    else:
+        transcripts = f"{unread} transcripts have"
+    if unread:
+        return f"{read}; {transcripts} more, which `nazar-statusline usage` reads and keeps"
+    return read
 
 
 @click.command()
@@ -59,7 +69,9 @@ def doctor(config_dir: str | None, as_json: bool) -> None:
     Run it in the project folder where that happens. Exits with 1 on a fault.
     """
     found = diagnose(Home(), profile.config_dir(config_dir))
-    milliseconds = round(1000 * found.trial.seconds) if found.trial else None
+    milliseconds = None
+    if found.trial:
+        milliseconds = round(1000 * found.trial.seconds)
     if as_json:
         faults = [json_members(fault) for fault in found.faults]
         line = found.trial.output if found.trial else None

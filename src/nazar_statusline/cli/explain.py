@@ -5,15 +5,16 @@ import os
 import click
 
 from nazar_statusline.api import Explanation, QuotaExplanation
-from nazar_statusline.api.contexts import Explainer
-from nazar_statusline.api.quota import WINDOWS, explanation_of, quota_use
+from nazar_statusline.api.quota import WINDOWS, explanation_of
 from nazar_statusline.cli import common, periods
 from nazar_statusline.cli.session import session_ids
 from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.core.values import clean
+from nazar_statusline.explain.explainer import Explainer
 from nazar_statusline.history.index import Index
-from nazar_statusline.sessions.finding import find_transcript
+from nazar_statusline.history.quota_explanation import explain_window
 from nazar_statusline.sessions.snapshots import Ambiguous, Snapshots
+from nazar_statusline.sessions.transcript_lookup import find_transcript
 from nazar_statusline.store import captures
 from nazar_statusline.store.home import Home
 from nazar_statusline.transcript import fast
@@ -31,7 +32,7 @@ def explain(wanted: str | None, window: str | None, at: float | None, config_dir
     """What fills a session's context, or with --quota why you hit your limit.
 
     By default the current session, else the latest one of this folder; and the current window, else the last one. Exits
-    with 3 if there is no transcript, or no reading of the quota.
+    with 3 if there is no transcript, or nothing to explain.
     """
     index = Index(Home(), config_dir, common.progress)
     if window is None and at is None:
@@ -43,17 +44,20 @@ def explain(wanted: str | None, window: str | None, at: float | None, config_dir
 
 
 def _explain_quota(index: Index, window: str, at: float | None, config_dir: str | None, as_json: bool) -> None:
-    use = quota_use(index, window, at, config_dir)
+    answer = explain_window(index, WINDOWS[window], at, config_dir)
     common.warn(index.problems)
+    if answer is None:
+        if as_json:
+            common.print_json(QuotaExplanation(window=window).as_dict())
+        when = "yet" if at is None else "for that time"
+        common.unknown(f"no reading of the {window} quota {when}, and no work to explain.")
+    common.warn(answer.warnings)
     if as_json:
-        common.print_json((explanation_of(use, index.problems) if use else QuotaExplanation(window=window)).as_dict())
-    elif use:
+        common.print_json(explanation_of(answer, index.problems).as_dict())
+    else:
         from nazar_statusline.ui.tables import quota
 
-        common.show(*quota.whole(use))
-    if not use:
-        when = "yet" if at is None else "for that time"
-        common.unknown(f"no reading of the {window} quota {when}. The line and the plugin take them, for subscribers.")
+        common.show(*quota.whole(answer))
 
 
 def _explain_session(index: Index, wanted: str | None, config_dir: str | None, as_json: bool) -> None:
@@ -63,7 +67,8 @@ def _explain_session(index: Index, wanted: str | None, config_dir: str | None, a
     try:
         path = find_transcript(wanted, config_dir)
     except Ambiguous as ambiguous:
-        path, problem = None, str(ambiguous)
+        path = None
+        problem = str(ambiguous)
     if not path:
         if as_json:
             common.print_json(Explanation().as_dict())

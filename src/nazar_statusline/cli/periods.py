@@ -18,22 +18,29 @@ def midnight(day: date) -> float:
 
 
 def moment(context: click.Context, parameter: click.Parameter, value: str | None) -> float | None:
-    """A day given to `--until` counts whole."""
+    """Parse the value of a time option. A day given to `--until` counts whole."""
     try:
-        return None if value is None else max(0, _read(value.strip(), timedelta(days=parameter.name == "until")))
+        if value is None:
+            return None
+        return max(0, _read(value.strip(), timedelta(days=parameter.name == "until")))
     except (ValueError, OverflowError, OSError):
         raise click.BadParameter(WHEN) from None
 
 
 def _read(value: str, whole_day: timedelta) -> float:
+    """Parse a time. `whole_day` is what to add to a date: a day for the end of a period, and nothing for its start."""
     written = value.lower()
+    now = datetime.fromtimestamp(time.time())
     if written in _DAYS_AGO:
-        return midnight(date.today() - timedelta(days=_DAYS_AGO[written]) + whole_day)
+        return midnight(now.date() - timedelta(days=_DAYS_AGO[written]) + whole_day)
     if clock := _TIME_OF_DAY.fullmatch(written):
-        today = datetime.now().replace(hour=int(clock[2]), minute=int(clock[3]), second=0, microsecond=0)
-        # At 01:00, "23:00" means last night's. An end may lie ahead.
-        days_ago = _DAYS_AGO[clock[1]] if clock[1] else today > datetime.now() and not whole_day
-        return (today - timedelta(days=days_ago)).timestamp()
+        day, hour, minute = clock.groups()
+        moment = now.replace(hour=int(hour), minute=int(minute), second=0, microsecond=0)
+        if day:
+            moment -= timedelta(days=_DAYS_AGO[day])
+        elif moment > now and not whole_day:  # at 01:00, "23:00" means last night's. An end may lie ahead
+            moment -= timedelta(days=1)
+        return moment.timestamp()
     seconds = None if written.isdecimal() else common.seconds_in(written)  # 7 alone could be days or seconds
     if seconds is not None:
         return time.time() - seconds

@@ -1,19 +1,23 @@
 """plugin: install, uninstall and path."""
 
+import json
+
 import click
 
 from nazar_statusline.cli.common import config_dir_option, dry_run_option
 from nazar_statusline.client import profile
+from nazar_statusline.config.load import load
 from nazar_statusline.install import plugin_commands, plugin_folder
 from nazar_statusline.install.launcher import compile_bytecode
 from nazar_statusline.install.plugin_commands import Command
 from nazar_statusline.install.plugin_edits import keeping_the_format
 from nazar_statusline.store.home import Home
 
-_OFFERS = {
-    "confirm_cold_from 100000": "asks before a cold prompt",
-    "pause_at_5h 90": "waits for the reset at 90%",
-    "alerts true": "warns as a quota runs short",
+_PROTECTIONS = {
+    "alerts": ("true", "warns as a quota runs short"),
+    "confirm_cold_from": ("100000", "asks before a cold prompt"),
+    "pause_at_5h": ("90", "waits for the five-hour reset"),
+    "pause_at_7d": ("90", "waits for the weekly reset"),
 }
 
 
@@ -22,15 +26,17 @@ class _PluginCommands(click.Group):
         if cmd_name in ("pane", "catch-up"):
             from nazar_statusline.cli import plugin_jobs
 
-            return plugin_jobs.pane if cmd_name == "pane" else plugin_jobs.catch_up
+            if cmd_name == "pane":
+                return plugin_jobs.pane
+            return plugin_jobs.catch_up
         return super().get_command(ctx, cmd_name)
 
 
 @click.group(cls=_PluginCommands)
 def plugin() -> None:
-    """Add or remove the optional Claude Code plugin.
+    """Add or remove the Claude Code plugin.
 
-    It adds /nazar, headless runs, the exact window and rows for subagents. If you turn them on: quota alerts, a check
+    It adds /nazar, quota alerts, headless runs, the exact window and rows for subagents. If you turn them on: a check
     before a cold prompt, and a pause before the limit.
     """
 
@@ -47,15 +53,37 @@ def path() -> None:
 @config_dir_option
 def install(dry_run: bool, config_dir: str | None) -> None:
     """Add it, through `claude plugin`."""
-    home, folder = Home(), profile.config_dir(config_dir)
+    if add(profile.config_dir(config_dir), dry_run):
+        options = load(Home())
+        click.echo("In a session, /nazar shows the context and the quota, and has switches for these:")
+        for key, (value, effect) in _PROTECTIONS.items():
+            if getattr(options, key):
+                click.echo(f"  on   {effect:30} {key} = {json.dumps(getattr(options, key))}")
+            else:
+                click.echo(f"  off  {effect:30} nazar-statusline config set {key} {value}")
+
+
+def add(config_dir: str, dry_run: bool) -> bool:
+    """Install the plugin, and say whether it will work. Returns whether it was installed."""
+    home = Home()
     if not dry_run:
         plugin_folder.write(home)
         compile_bytecode()
-    if _carry_out(plugin_commands.to_install(home, folder), folder, dry_run, is_removal=False):
-        click.echo(f"The plugin is installed in {folder}. It works from the next start of Claude Code.")
-        click.echo("In a session, /nazar shows the context and the quota. These are off until you turn them on:")
-        for setting, effect in _OFFERS.items():
-            click.echo(f"  nazar-statusline config set {setting:25} {effect}")
+    if not _carry_out(plugin_commands.to_install(home, config_dir), config_dir, dry_run, is_removal=False):
+        return False
+    click.echo(f"The plugin is installed in {config_dir}.")
+    if not say_if_inert(home, config_dir):
+        click.echo("It works from the next start of Claude Code.")
+    return True
+
+
+def say_if_inert(home: Home, config_dir: str) -> bool:
+    from nazar_statusline.doctor import plugin_state
+
+    fault = plugin_state.fault(home, config_dir)
+    if fault:
+        click.echo(f"warning: {fault.problem}. {fault.fix}", err=True)
+    return fault is not None
 
 
 @plugin.command()
@@ -76,10 +104,12 @@ def remove(config_dir: str, dry_run: bool) -> None:
 
 
 def _carry_out(commands: list[Command], config_dir: str, dry_run: bool, is_removal: bool) -> bool:
-    """Whether they ran."""
+    """Run the client's commands, or print them. Returns whether they ran."""
     program = plugin_commands.client_program()
     if commands and (dry_run or program is None):
-        heading = "For the plugin, this would run:" if dry_run else "`claude` is not on the PATH. For the plugin, run:"
+        heading = "`claude` is not on the PATH. For the plugin, run:"
+        if dry_run:
+            heading = "For the plugin, this would run:"
         click.echo("\n  ".join([heading, *plugin_commands.as_typed(commands, config_dir)]))
         return False
     if commands:

@@ -6,11 +6,11 @@ import sys
 import click
 
 from nazar_statusline.api import Explanation
-from nazar_statusline.api.contexts import Explainer
-from nazar_statusline.api.quota import quota_use
 from nazar_statusline.core import quota
 from nazar_statusline.core.values import clean, string, whole
+from nazar_statusline.explain.explainer import Explainer
 from nazar_statusline.history.index import Index
+from nazar_statusline.history.quota_explanation import explain_window
 from nazar_statusline.sessions.accounts import account_quota
 from nazar_statusline.sessions.snapshots import Snapshots
 from nazar_statusline.store.error_log import Logged
@@ -18,7 +18,8 @@ from nazar_statusline.store.home import Home
 from nazar_statusline.system import codec, files
 from nazar_statusline.transcript import fast
 
-_WIDEST_PANE, _SESSIONS_LOOKED_AT = 100, 100
+_WIDEST_PANE = 100
+_SESSIONS_LOOKED_AT = 100
 
 
 @click.command("catch-up", hidden=True)
@@ -31,17 +32,23 @@ def catch_up() -> None:
 def pane() -> None:
     from nazar_statusline.ui import pane as drawing
 
-    message, index, disk = codec.parse_object(sys.stdin.buffer.read()) or {}, Index(Home()), Snapshots()
-    session_id, path = string(message.get("sessionId")), string(message.get("transcriptPath"))
+    message = codec.parse_object(sys.stdin.buffer.read()) or {}
+    index = Index(Home())
+    disk = Snapshots()
+    session_id = string(message.get("sessionId"))
+    path = string(message.get("transcriptPath"))
     columns = min(whole(message.get("columns")) or _WIDEST_PANE, _WIDEST_PANE)
     own = disk.find(session_id or "")
-    found = Explainer(path, fast.parse_line).explanation() if path and files.regular_size(path) else Explanation()
+    if path and files.regular_size(path):
+        found = Explainer(path, fast.parse_line).explanation()
+    else:
+        found = Explanation()
     windows = (own and own.figures.quota) or quota.current(account_quota(disk.home, None) or [], disk.now)
-    use = quota_use(index, "5h", None, None)
+    answer = explain_window(index, quota.FIVE_HOUR, None, None)
     sections = [
         drawing.context(found, own.figures if own else None, columns),
-        drawing.quota(windows, use, disk.now),
+        drawing.quota(windows, answer, disk.now),
         drawing.waiting([one for one in disk.latest(_SESSIONS_LOOKED_AT) if one.session_id != session_id]),
-        [*drawing.tips(found, use), *map(clean, index.problems)],
+        [*drawing.tips(found, answer), *map(clean, index.problems)],
     ]
     click.echo(json.dumps(drawing.as_spans(sections, columns)))

@@ -48,7 +48,12 @@ def customize() -> None:
         raise Refusal(f"{home.options}: {mistake}. Mend it first, with `nazar-statusline config edit`.")
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise Refusal("the editor needs a terminal. Without one, use `nazar-statusline config set rows`.")
+    show_before = load(home).show
     Editor(home).run()
+    if load(home).show != show_before:
+        from nazar_statusline.cli.install import follow_show
+
+        follow_show(home)
     samples.say_if_hidden(home, load(home))
 
 

@@ -10,7 +10,7 @@ import click
 from nazar_statusline.client import profile
 from nazar_statusline.core.figures import Figures
 from nazar_statusline.core.refusal import Refusal
-from nazar_statusline.install import recognition
+from nazar_statusline.install import ownership
 from nazar_statusline.install.chain import Slot
 from nazar_statusline.install.settings_file import Settings
 from nazar_statusline.line.presets import DESCRIPTIONS, PRESETS
@@ -28,18 +28,20 @@ def echo_line(options: Options, figures: Figures | None = None, width: int | Non
 
 
 def previous_command(home: Home, config_dir: str) -> str | None:
-    """None also where we are not installed."""
+    """Return the command that ours has displaced, or None if there is none or we are not installed."""
     try:
         settings = Settings.of(config_dir)
         slot = Slot.of(home, settings)
-        is_installed = recognition.names(settings.command, slot.launcher.path)
-        return command_in((slot.read() or {}).get("previous")) if is_installed else None
+        is_installed = ownership.mentions(settings.command, slot.launcher.path)
+        if not is_installed:
+            return None
+        return command_in((slot.read() or {}).get("previous"))
     except (Refusal, OSError):
         return None
 
 
 def status_line_commands(home: Home) -> list[str]:
-    """The previous command, or before installing the one in the settings."""
+    """Return the previous command, or before installing the one in the settings."""
     try:
         return [previous_command(home, profile.config_dir()) or Settings.of(profile.config_dir()).command]
     except (Refusal, OSError):
@@ -53,10 +55,13 @@ def say_if_hidden(home: Home, options: Options) -> None:
 
 
 def echo_other_presets(options: Options) -> None:
-    """Each as it would look, with the one command that picks it."""
+    """Print each other preset as it would look, with the one command that picks it."""
     is_hidden = options.show == "previous" and previous_command(Home(), profile.config_dir())
     for name in (name for name in PRESETS if name != options.preset):
-        command = f"install --show above --preset {name}" if is_hidden else f"config set preset {name}"
+        if is_hidden:
+            command = f"install --show above --preset {name}"
+        else:
+            command = f"config set preset {name}"
         click.echo(f"\n{DESCRIPTIONS[name]}: nazar-statusline {command}")
         echo_line(Options(vars(options) | {"preset": name}))
 

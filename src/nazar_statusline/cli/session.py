@@ -17,12 +17,13 @@ from nazar_statusline.core import quota
 from nazar_statusline.core.quota import QuotaWindow
 from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.core.values import clean
+from nazar_statusline.history.later_work import LaterWork
 from nazar_statusline.sessions.accounts import account_quota
 from nazar_statusline.sessions.snapshots import Ambiguous, Snapshots
 from nazar_statusline.store import captures, known_accounts
 from nazar_statusline.store.home import Home
 from nazar_statusline.ui import hints
-from nazar_statusline.ui.bars import FORMATS
+from nazar_statusline.ui.bars import FORMATS, Shown
 
 _FOLLOW_SECONDS = 0.5
 
@@ -42,14 +43,18 @@ def session(session_id: str | None, config_dir: str | None, as_json: bool) -> No
     is unknown.
     """
     named = session_id or os.environ.get("CLAUDE_CODE_SESSION_ID") or None
-    cause = f"no capture of session {clean(named)}" if named else "no ID, and no CLAUDE_CODE_SESSION_ID"
+    cause = "no ID, and no CLAUDE_CODE_SESSION_ID"
+    if named:
+        cause = f"no capture of session {clean(named)}"
     problem = f"{cause}. `nazar-statusline sessions` lists those there are."
     try:
         snapshot = Snapshots(config_dir).find(session_id or None)
     except Ambiguous as ambiguous:
-        snapshot, problem = None, str(ambiguous)
+        snapshot = None
+        problem = str(ambiguous)
     if as_json:
-        common.print_json((session_of(snapshot) if snapshot else Session(session_id=named)).as_dict())
+        readings = session_of(snapshot) if snapshot else Session(session_id=named)
+        common.print_json(readings.as_dict())
     elif snapshot:
         from nazar_statusline.ui.tables import live
 
@@ -79,7 +84,10 @@ def sessions(config_dir: str | None, as_json: bool, go_to_next: bool) -> None:
 def _go_to_the_longest_waiting(config_dir: str | None) -> None:
     from nazar_statusline.ui.dashboard import actions
 
-    folders = [profile.config_dir(config_dir)] if config_dir else list(known_accounts.config_dirs(Home()).values())
+    if config_dir:
+        folders = [profile.config_dir(config_dir)]
+    else:
+        folders = list(known_accounts.Accounts(Home()).config_dirs.values())
     waiting = session_registry.waiting(folders)
     if not waiting:
         click.echo(actions.NOBODY_WAITS)
@@ -98,11 +106,18 @@ def _go_to_the_longest_waiting(config_dir: str | None) -> None:
 def limits(config_dir: str | None, as_json: bool, form: str | None, target: str | None, follow: bool) -> None:
     """The account's quota."""
     common.at_most_one(json=as_json, format=form)
-    home, printed = Home(), None
+    home = Home()
+    later_work = LaterWork(home, config_dir)
+    printed = None
     for known, now in _readings(home, config_dir, follow):
-        current, document = quota.current(known or [], now), limits_of(known, now).as_dict()
-        text = FORMATS[form](current, now) if form else None
-        news = text if form and target is None else (text, json.dumps(document["providers"]))
+        current = quota.current(known or [], now)
+        document = limits_of(known, now).as_dict()
+        is_for_people = form or (not as_json and target is None)
+        old = frozenset(window.name for window in current if is_for_people and later_work.is_old(window))
+        text = FORMATS[form](Shown(current, now, old)) if form else None
+        news: object = text
+        if not form or target is not None:
+            news = (text, old, json.dumps(document["providers"]))
         if news == printed:
             continue
         printed = news
@@ -113,7 +128,7 @@ def limits(config_dir: str | None, as_json: bool, form: str | None, target: str 
         elif target is None:
             from nazar_statusline.ui.tables import live
 
-            common.show(live.quota_table([("", current)], now))
+            common.show(live.quota_table([("", current)], now), *([live.OLD_QUOTA] if old else []))
         if target is not None:
             from nazar_statusline.ui import limits_file
 

@@ -11,7 +11,6 @@ from nazar_statusline.store.home import Home
 from nazar_statusline.ui.dashboard import listing
 from nazar_statusline.ui.dashboard.source import Disk, Source
 from nazar_statusline.ui.demo import Demo
-from nazar_statusline.ui.tables import live
 
 _INDEX_SECONDS = 4
 _NO_SHARES_YET = "The index is locked or still being read, so the shares of the quota are missing."
@@ -33,6 +32,9 @@ def watch(config_dir: str | None, demo: bool) -> None:
         source.wait_for_the_index(_INDEX_SECONDS)
         overview = source.overview()
     common.warn(overview.problems if overview.index_version or demo else [_NO_SHARES_YET])
-    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else common.PIPE_COLUMNS
+    if sys.stdout.isatty():
+        width = shutil.get_terminal_size().columns
+    else:
+        width = common.PIPE_COLUMNS
     sessions = listing.as_table(overview, width) if overview.snapshots else source.why_empty
-    common.show(*filter(None, [source.label]), live.quota_table(overview.quotas, time.time()), "", sessions)
+    common.show(*filter(None, [source.label]), listing.quota_and_its_users(overview, time.time()), "", sessions)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from nazar_statusline.core.values import last_part, text
 from nazar_statusline.system.calls import WINDOWS, getenv
-from nazar_statusline.system.paths import absolute
+from nazar_statusline.system.paths import absolute, real
 
 
 def config_dir(chosen: str | None = None) -> str:
@@ -12,15 +12,20 @@ def config_dir(chosen: str | None = None) -> str:
 
 
 def account_key(config_dir: str) -> str:
-    """A short name for a config dir that does not give its path away (64-bit FNV-1a)."""
+    """Return a short name for a config dir, which is the same by whichever link it is reached."""
+    return path_key(real(config_dir))
+
+
+def path_key(path: str) -> str:
+    """Return a short name for a path that does not give it away (64-bit FNV-1a)."""
     digest = 0xCBF29CE484222325
-    for byte in (config_dir.lower() if WINDOWS else config_dir).encode("utf-8", "surrogatepass"):
+    for byte in (path.lower() if WINDOWS else path).encode("utf-8", "surrogatepass"):
         digest = (digest ^ byte) * 0x100000001B3 % 2**64
     return f"{digest:016x}"
 
 
 def account_name(config_dir: str, names: dict[str, str]) -> str:
-    """The name from the options, or else the folder's own: `~/.claude-work` is "work", and `~/.claude` "default"."""
+    """Return the name in the options, or the folder's: `~/.claude-work` is "work", and `~/.claude` "default"."""
     for folder, name in names.items():
         if account_key(absolute(folder)) == account_key(config_dir):
             return name
@@ -29,5 +34,13 @@ def account_name(config_dir: str, names: dict[str, str]) -> str:
 
 
 def dashed(name: str) -> str:
-    """The client names a folder with a dash for each UTF-16 unit that is no letter or digit, so an emoji gets two."""
-    return "".join(char if char.isascii() and char.isalnum() else "--" if char > "\uffff" else "-" for char in name)
+    """Return a folder's name as the client spells it: a dash for each UTF-16 unit that is no letter or digit."""
+    spelled = ""
+    for char in name:
+        if char.isascii() and char.isalnum():
+            spelled += char
+        elif char > "\uffff":
+            spelled += "--"
+        else:
+            spelled += "-"
+    return spelled

@@ -22,16 +22,20 @@ class Shell(StrEnum):
 
 def client_shell() -> Shell:
     if sys.platform == "win32":
-        return Shell.GIT_BASH if shells.git_bash() else Shell.POWERSHELL
+        if shells.git_bash():
+            return Shell.GIT_BASH
+        return Shell.POWERSHELL
     return Shell.SH
 
 
 def join(words: list[str], shell: Shell) -> str:
-    """For the shells of Windows."""
+    """Join words into a command for one of the shells of Windows."""
     words = [_without_spaces(word).replace("\\", "/") for word in words]
     quote = shlex.quote if shell is Shell.GIT_BASH else _quoted_for_powershell
     command = " ".join(word if _PLAIN_WORD.fullmatch(word) else quote(word) for word in words)
-    return f"& {command}" if shell is Shell.POWERSHELL and command.startswith("'") else command
+    if shell is Shell.POWERSHELL and command.startswith("'"):
+        return f"& {command}"
+    return command
 
 
 def _quoted_for_powershell(word: str) -> str:
@@ -39,7 +43,7 @@ def _quoted_for_powershell(word: str) -> str:
 
 
 def _without_spaces(path: str) -> str:
-    """The folder's 8.3 name, where Windows keeps one. A command without quotes runs in both shells."""
+    """Return the folder's 8.3 name, where Windows keeps one. A command without quotes runs in both shells."""
     if sys.platform == "win32" and not _PLAIN_WORD.fullmatch(path.replace("\\", "/")):
         import ctypes
 
@@ -51,24 +55,30 @@ def _without_spaces(path: str) -> str:
 
 
 def split(command: str, shell: Shell) -> list[str]:
-    """The words, with quotes removed and the home folder expanded where the shell would expand it."""
+    """Return the words, with quotes removed and the home folder expanded where the shell would expand it."""
     quoted = _QUOTED_IN_POWERSHELL if shell is Shell.POWERSHELL else _QUOTED
     words = []
     for word in re.findall(rf"""(?:{quoted}|[^\s'"|;])+""", command, re.DOTALL):
         pieces = re.findall(rf"""{quoted}|[^'"\\]+|.""", word, re.DOTALL)
         value = "".join(_piece_value(piece, shell) for piece in pieces)
-        words.append(Path.home().as_posix() + value[1:] if word.startswith(("~/", "~\\")) else value)
+        if word.startswith(("~/", "~\\")):
+            value = Path.home().as_posix() + value[1:]
+        words.append(value)
     return words
 
 
 def _piece_value(piece: str, shell: Shell) -> str:
     if piece.startswith("'"):
-        return re.sub("(['\u2018-\u201b]){2}", r"\1", piece[1:-1]) if shell is Shell.POWERSHELL else piece[1:-1]
+        if shell is Shell.POWERSHELL:
+            return re.sub("(['\u2018-\u201b]){2}", r"\1", piece[1:-1])
+        return piece[1:-1]
     if shell is Shell.POWERSHELL:
         return expand_home(piece.strip('"'))
     if piece.startswith('"'):
         return expand_home(re.sub(r'\\([$`"\\])', r"\1", piece[1:-1]))
-    return piece[1:] if piece.startswith("\\") else expand_home(piece)
+    if piece.startswith("\\"):
+        return piece[1:]
+    return expand_home(piece)
 
 
 def expand_home(text: str) -> str:

@@ -5,14 +5,17 @@ from __future__ import annotations
 from nazar_statusline.core.values import LATEST_TIME, last_part, number, string, text, whole
 from nazar_statusline.system import files, processes
 
-WAITING, WORKING, IDLE, ENDED = "waiting", "working", "idle", "ended"
+WAITING = "waiting"
+WORKING = "working"
+IDLE = "idle"
+ENDED = "ended"
 # The most pressing first. With `shell`, a turn has ended and a command of it still runs.
 _STATUSES = {"waiting": WAITING, "busy": WORKING, "idle": IDLE, "shell": IDLE}
 _LARGEST_ENTRY = 64 * 1024
 
 
 class Activity:
-    """`status` is None if it cannot be told, and `since` is when it began."""
+    """What a session is doing. `status` is None if it cannot be told, and `since` is when it began."""
 
     session_id: str | None = None
     name: str | None = None
@@ -30,7 +33,7 @@ class Registry:
         self.entries = [entry for _, path in _listed(config_dir) if (entry := files.read_object(path, _LARGEST_ENTRY))]
 
     def activity(self, session_id: str | None, known_pids: list[str]) -> Activity:
-        """`known_pids` are the processes that have rendered this session."""
+        """Return what a session is doing. `known_pids` are the processes that have rendered this session."""
         own = [entry for entry in self.entries if session_id and entry.get("sessionId") == session_id]
         live = list(filter(_is_live, own))
         for written, status in _STATUSES.items():
@@ -47,7 +50,10 @@ class Registry:
 
 
 def waiting(config_dirs: list[str]) -> list[Activity]:
-    """The sessions that need the user, the one that has waited longest first. A dead client's file is not opened."""
+    """Return the sessions that need the user, the one that has waited longest first.
+
+    A dead client's file is not opened.
+    """
     paths = [path for folder in config_dirs for pid, path in _listed(folder) if processes.exists(pid)]
     entries = [files.read_object(path, _LARGEST_ENTRY) or {} for path in paths]
     found = [_activity(entry, WAITING) for entry in entries if entry.get("status") == "waiting" and _is_live(entry)]
@@ -55,7 +61,10 @@ def waiting(config_dirs: list[str]) -> list[Activity]:
 
 
 def _listed(config_dir: str) -> list[tuple[int, str]]:
-    """The folder also holds `.key` files, which must never be opened."""
+    """Return the process id and the path of each entry.
+
+    The folder also holds `.key` files, which must never be opened.
+    """
     folder = f"{config_dir}/sessions"
     parts = (name.partition(".") for name in files.names(folder))
     return [(int(pid), f"{folder}/{pid}.json") for pid, _, suffix in parts if suffix == "json" and pid.isdecimal()]
@@ -68,9 +77,9 @@ def _is_here(entry: dict[str, object]) -> bool:
 
 def _is_live(entry: dict[str, object]) -> bool:
     started = string(entry.get("procStart")) or ""
-    return _is_here(entry) and processes.is_running(
-        whole(entry.get("pid")) or 0, started if started.isdecimal() else None
-    )
+    pid = whole(entry.get("pid")) or 0
+    start_ticks = started if started.isdecimal() else None
+    return _is_here(entry) and processes.is_running(pid, start_ticks)
 
 
 def _activity(entry: dict[str, object], status: str | None) -> Activity:
@@ -78,8 +87,14 @@ def _activity(entry: dict[str, object], status: str | None) -> Activity:
     _, is_in_tmux, pane = (string(entry.get("tmux")) or "").rpartition("%")
     milliseconds = number(entry.get("statusUpdatedAt"), 1000 * LATEST_TIME)
     activity.session_id = string(entry.get("sessionId"))
-    activity.name = None if entry.get("nameSource") == "derived" else text(entry.get("name"))
+    if entry.get("nameSource") == "derived":
+        activity.name = None
+    else:
+        activity.name = text(entry.get("name"))
     activity.folder_name = text(last_part(string(entry.get("cwd")) or ""))
-    activity.tmux_pane = f"%{pane}" if is_in_tmux and pane.isdecimal() else None
+    if is_in_tmux and pane.isdecimal():
+        activity.tmux_pane = f"%{pane}"
+    else:
+        activity.tmux_pane = None
     activity.since = milliseconds / 1000 if milliseconds else None
     return activity

@@ -20,7 +20,7 @@ _KINDS = {
 
 
 def managed_paths(config_dir: str) -> list[str]:
-    """From the weakest to the strongest, which is the copy of what an organization has set on the server."""
+    """Return the managed settings files, weakest first. The last is the copy of what is set on the server."""
     drop_ins = f"{MANAGED_FOLDER}/managed-settings.d"
     names = sorted(name for name in files.names(drop_ins) if name.endswith(".json") and not name.startswith("."))
     on_this_machine = [f"{MANAGED_FOLDER}/managed-settings.json", *[f"{drop_ins}/{name}" for name in names]]
@@ -28,7 +28,7 @@ def managed_paths(config_dir: str) -> list[str]:
 
 
 def paths(config_dir: str, project_dir: str | None, repository_root: str | None) -> list[str]:
-    """From the weakest to the strongest. For a linked worktree, `repository_root` is its main checkout."""
+    """Return the settings files, weakest first. For a linked worktree, `repository_root` is its main checkout."""
     project = [f"{project_dir}/.claude/{name}" for name in ("settings.json", "settings.local.json") if project_dir]
     if repository_root and repository_root != project_dir:
         project.append(f"{repository_root}/.claude/settings.local.json")
@@ -45,7 +45,10 @@ def merged(config_dir: str, project_dir: str | None, repository_root: str | None
 
 
 def merge(weaker: dict[str, object], stronger: dict[str, object]) -> dict[str, object]:
-    """Objects are merged key by key, so a project's `statusLine` keeps the user's `padding`."""
+    """Merge two settings documents.
+
+    Objects are merged key by key, so a project's `statusLine` keeps the user's `padding`.
+    """
     result = weaker | stronger
     for key, value in stronger.items():
         if isinstance(value, dict) and isinstance(earlier := weaker.get(key), dict):
@@ -54,7 +57,7 @@ def merge(weaker: dict[str, object], stronger: dict[str, object]) -> dict[str, o
 
 
 def rejected_key(document: dict[str, object]) -> str | None:
-    """A key whose value makes the client skip the whole file. Only a few of its many keys are known here."""
+    """Return a key whose value makes the client skip the whole file. Only a few of its many keys are known here."""
     for key, kinds in _KINDS.items():
         if key in document and type(document[key]) not in kinds:
             return key
@@ -66,7 +69,7 @@ def padding(settings: dict[str, object]) -> int:
 
 
 def plugin_ids(config_dir: str) -> dict[str, bool]:
-    """Our plugin's ids in the user's settings, from whichever marketplace, and whether each is enabled."""
+    """Return our plugin's ids in the user's settings, from whichever marketplace, and whether each is enabled."""
     enabled = at(files.read_object(f"{config_dir}/settings.json"), "enabledPlugins")
     members = enabled.items() if isinstance(enabled, dict) else ()
     return {key: value is True for key, value in members if key.startswith("nazar-statusline@")}

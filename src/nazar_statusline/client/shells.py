@@ -11,21 +11,27 @@ _BASH_NAMES = ("bash", "sh", "bash.exe", "sh.exe")
 
 
 def arguments() -> list[str]:
-    """The command line with which the client runs a command, less the command."""
+    """Return the command line with which the client runs a command, less the command."""
     if not WINDOWS:
         return ["/bin/sh", "-c"]
     if bash := git_bash():
         return [bash, "-c"]
     built_in = (getenv("SYSTEMROOT") or "C:/Windows") + "/System32/WindowsPowerShell/v1.0/powershell.exe"
     powershell = paths.find_program("pwsh.exe") or built_in
-    policy = [] if is_on(getenv("CLAUDE_CODE_POWERSHELL_RESPECT_EXECUTION_POLICY")) else ["-ExecutionPolicy", "Bypass"]
+    if is_on(getenv("CLAUDE_CODE_POWERSHELL_RESPECT_EXECUTION_POLICY")):
+        policy = []
+    else:
+        policy = ["-ExecutionPolicy", "Bypass"]
     return [powershell, "-NoProfile", "-NonInteractive", *policy, "-Command"]
 
 
 def git_bash() -> str | None:
-    """Where the client looks on Windows: its variable, the usual folders, then beside `git`."""
+    """Return where the client looks on Windows: its variable, the usual folders, then beside `git`."""
     chosen = getenv("CLAUDE_CODE_GIT_BASH_PATH") or ""
-    candidates = [chosen] if last_part(chosen).lower() in _BASH_NAMES else []
+    if last_part(chosen).lower() in _BASH_NAMES:
+        candidates = [chosen]
+    else:
+        candidates = []
     candidates += [f"C:/{folder}/Git/bin/bash.exe" for folder in ("Program Files", "Program Files (x86)")]
     if git := paths.find_program("git.exe"):
         candidates.append(paths.absolute(f"{git}/../../bin/bash.exe"))

@@ -6,11 +6,12 @@ from nazar_statusline.client.profile import dashed
 from nazar_statusline.system import files
 from nazar_statusline.system.calls import getenv
 
-_LARGEST_TASK, _MOST_TASKS = 256 * 1024, 200
+_LARGEST_TASK = 256 * 1024
+_MOST_TASKS = 200
 
 
 def listed(config_dir: str, session_id: str | None) -> list[dict[str, object]] | None:
-    """In the order of their ids. None if there is no such list, as with clients before 2.1.17."""
+    """Return a session's tasks by their ids, or None if there is no such list, as with clients before 2.1.17."""
     chosen = getenv("CLAUDE_CODE_TASK_LIST_ID") or session_id
     folder = f"{config_dir}/tasks/{_folder_name(chosen or '')}"
     if not chosen or files.size(folder) is None:

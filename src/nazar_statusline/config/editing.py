@@ -20,18 +20,23 @@ _UNREADABLE = f"it cannot be read, or is larger than {LARGEST_FILE // 1024} KiB"
 
 
 def _source(home: Home) -> bytes | None:
-    return files.read(home.options, LARGEST_FILE) if Path(home.options).exists() else TEMPLATE
+    if Path(home.options).exists():
+        return files.read(home.options, LARGEST_FILE)
+    return TEMPLATE
 
 
 def mistakes(home: Home) -> list[Mistake]:
     source = _source(home)
-    return [Mistake(_UNREADABLE)] if source is None else parse(source)[1]
+    if source is None:
+        return [Mistake(_UNREADABLE)]
+    return parse(source)[1]
 
 
 def typed_value(key: str, typed: str) -> object:
-    """A value from the command line: TOML such as `[75, 90]` if the option takes that, or else the text itself."""
+    """Parse a typed value: as TOML such as `[75, 90]` if the option takes that, or else as plain text."""
     try:
-        option, candidates = spec.find(key), [typed]
+        option = spec.find(key)
+        candidates = [typed]
         with suppress(tomllib.TOMLDecodeError):
             candidates.insert(0, tomllib.loads(f"value = {typed}")["value"])
         for candidate in candidates:
@@ -44,19 +49,24 @@ def typed_value(key: str, typed: str) -> object:
 
 
 def written(value: object) -> str:
-    """As it would stand in the file, on one line."""
+    """Return a value as it would stand in the file, on one line."""
     if isinstance(value, dict):
         members = ", ".join(
             f"{tomlkit.key(name).as_string().strip()} = {written(member)}" for name, member in value.items()
         )
-        return f"{{ {members} }}" if members else "{}"
+        if members:
+            return f"{{ {members} }}"
+        return "{}"
     if isinstance(value, list):
         return f"[{', '.join(map(written, value))}]"
     return tomlkit.item(value).as_string()
 
 
 def _as_toml(key: str, value: object) -> object:
-    """Rows are laid out one to a line, and a row with tables in it one entry to a line."""
+    """Return a value for tomlkit to write.
+
+    Rows are laid out one to a line, and a row with tables in it one entry to a line.
+    """
     if key != "rows" or not isinstance(value, list):
         return value
     lines = []
@@ -67,7 +77,7 @@ def _as_toml(key: str, value: object) -> object:
 
 
 def with_values(home: Home, values: dict[str, object]) -> bytes:
-    """The file with these keys set. None takes a key out."""
+    """Return the file with these keys set. None takes a key out."""
     for mistake in mistakes(home):
         if mistake.key in (None, *TABLES):  # the file as a whole, or the table that a value would go into
             raise Refusal(f"{home.options}: {mistake}. Mend it with `nazar-statusline config edit`.")
@@ -78,7 +88,8 @@ def with_values(home: Home, values: dict[str, object]) -> bytes:
         if value is None:
             (document.get(section, {}) if section else document).pop(name, None)
         else:
-            (document.setdefault(section, tomlkit.table()) if section else document)[name] = _as_toml(key, value)
+            holder = document.setdefault(section, tomlkit.table()) if section else document
+            holder[name] = _as_toml(key, value)
     text = tomlkit.dumps(document).replace("\n", "\r\n" if b"\r\n" in source else "\n")
     edited = text.encode("utf-8-sig" if source.startswith(codecs.BOM_UTF8) else "utf-8")
     if len(edited) > LARGEST_FILE:

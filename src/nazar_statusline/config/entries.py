@@ -13,7 +13,8 @@ from nazar_statusline.line.paint import colours
 _SEGMENTS = {segment.name: segment for segment in registry.everything()}
 _HEX = "^#([0-9a-fA-F]{3}){1,2}$"
 _ASKING = ("status", "changes", "command")
-MOST_IN_A_ROW, MOST_ROWS = 64, 8
+MOST_IN_A_ROW = 64
+MOST_ROWS = 8
 
 
 def _segment(value: object) -> str:
@@ -33,17 +34,24 @@ def _segment(value: object) -> str:
 def _pattern(segment: registry.Segment) -> str:
     if segment.placeholder:
         return f"{segment.name}:[\\s\\S]+"
-    return f"{segment.name}(:( *({'|'.join(segment.words)}))+)?" if segment.words else segment.name
+    if segment.words:
+        return f"{segment.name}(:( *({'|'.join(segment.words)}))+)?"
+    return segment.name
 
 
 def _colour(value: object) -> object:
     if isinstance(value, str) and re.fullmatch(_HEX, value):
-        return value.lower() if len(value) == 7 else "#" + "".join(2 * digit for digit in value[1:].lower())
+        if len(value) == 7:
+            return value.lower()
+        return "#" + "".join(2 * digit for digit in value[1:].lower())
     if isinstance(value, str) and re.fullmatch("[0-9]{1,3}", value):
         value = int(value)
     if isinstance(value, str):
         name = re.sub("^bright[ _-]?", "bright_", value.lower())
-        value = "bright_black" if name in ("grey", "gray") else name if name in colours.NAMES else value
+        if name in ("grey", "gray"):
+            value = "bright_black"
+        else:
+            value = name if name in colours.NAMES else value
     if value in colours.NAMES or (type(value) is int and 0 <= value <= 255):
         return value
     raise ValueError(
@@ -53,8 +61,12 @@ def _colour(value: object) -> object:
 
 def _seconds(least: float, most: float) -> Kind:
     def convert(value: object) -> object:
-        length = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]{1,6})?)(ms|s|m|h)", value) if isinstance(value, str) else None
-        seconds = float(length[1]) * {"ms": 0.001, "s": 1, "m": 60, "h": 3600}[length[2]] if length else value
+        length = None
+        if isinstance(value, str):
+            length = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]{1,6})?)(ms|s|m|h)", value)
+        seconds = value
+        if length:
+            seconds = float(length[1]) * {"ms": 0.001, "s": 1, "m": 60, "h": 3600}[length[2]]
         if (found := number(seconds, most)) is None or found < least:
             raise ValueError(f"{value!r} is not a number of seconds from {least} to {most}")
         return found
@@ -83,7 +95,7 @@ KEYS = {
 
 
 def is_asked(name: str) -> bool:
-    """Whether this segment starts a process, and so has `every` and `timeout`."""
+    """Return whether this segment starts a process, and so has `every` and `timeout`."""
     return name in _SEGMENTS and _SEGMENTS[name].needs in _ASKING
 
 

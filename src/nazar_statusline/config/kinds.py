@@ -15,12 +15,15 @@ from nazar_statusline.line.paint.themes import GLYPHS, THEMES
 from nazar_statusline.line.presets import PRESETS
 
 _TOKENS_PATTERN = r"^[0-9]{1,9}((\.[0-9]{1,9})?[kKmM])?$"
-_PERCENT_PATTERN = r"^[0-9]{1,3}(\.[0-9]{1,9})?%$"
+_PERCENT_PATTERN = r"^[0-9]{1,3}(\.[0-9]{1,9})?%?$"
 
 
 @dataclass(frozen=True)
 class Kind:
-    """`convert` gives the value in the form the program uses, or raises ValueError with what would be valid."""
+    """A type of option.
+
+    `convert` gives the value in the form the program uses, or raises ValueError with what would be valid.
+    """
 
     convert: Callable[[object], object]
     schema: dict[str, object]
@@ -28,7 +31,9 @@ class Kind:
 
 def suggestion(word: object, valid: Iterable[str]) -> str:
     close = difflib.get_close_matches(str(word)[:80], list(valid), n=1)
-    return f" (did you mean {close[0]}?)" if close else ""
+    if not close:
+        return ""
+    return f" (did you mean {close[0]}?)"
 
 
 def accepting(test: Callable[[object], bool], expected: str, schema: dict[str, object]) -> Kind:
@@ -40,21 +45,38 @@ def accepting(test: Callable[[object], bool], expected: str, schema: dict[str, o
     return Kind(convert, schema)
 
 
+def _read_first(kind: Kind, read: Callable[[str], object]) -> Kind:
+    """Return the kind, made to take a text that plainly means one of its values."""
+
+    def convert(value: object) -> object:
+        meant = read(value.strip().lower()) if isinstance(value, str) else None
+        return kind.convert(value if meant is None else meant)
+
+    return Kind(convert, kind.schema)
+
+
 def choice(names: Iterable[str]) -> Kind:
     valid = list(names)
-    return accepting(lambda value: value in valid, "one of " + ", ".join(valid), {"enum": valid})
+    kind = accepting(lambda value: value in valid, "one of " + ", ".join(valid), {"enum": valid})
+    return _read_first(kind, {name.lower(): name for name in valid}.get)
 
 
 def integer(highest: int) -> Kind:
-    return accepting(
+    kind = accepting(
         lambda value: isinstance(value, int) and number(value, highest) is not None,
         f"a whole number from 0 to {highest}",
         {"type": "integer", "minimum": 0, "maximum": highest},
     )
+    return _read_first(kind, lambda text: int(text) if re.fullmatch(r"[0-9]{1,12}", text) else None)
 
 
-FLAG = accepting(lambda value: isinstance(value, bool), "true or false", {"type": "boolean"})
-PRESET, THEME, GLYPH_SET = choice(PRESETS), choice(THEMES), choice(GLYPHS)
+_FLAG_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+FLAG = _read_first(
+    accepting(lambda value: isinstance(value, bool), "true or false", {"type": "boolean"}), _FLAG_WORDS.get
+)
+PRESET = choice(PRESETS)
+THEME = choice(THEMES)
+GLYPH_SET = choice(GLYPHS)
 TREND_WIDTH = integer(MOST_POINTS)
 VERSION = Kind(integer(1).convert, {"const": 1})
 
@@ -86,7 +108,9 @@ def _tokens(value: object) -> int:
 
 
 def _percent(value: object) -> float:
-    share = float(value[:-1]) if isinstance(value, str) and re.match(_PERCENT_PATTERN, value) else value
+    share = value
+    if isinstance(value, str) and re.match(_PERCENT_PATTERN, value):
+        share = float(value.removesuffix("%"))
     if (found := number(share, 100)) is None:
         raise ValueError(f'{value!r} is not a percentage from 0 to 100, such as 75 or "75%"')
     return found
@@ -135,4 +159,5 @@ LONGEST_SEPARATOR = 16
 SEPARATOR = short_text(LONGEST_SEPARATOR)
 GLYPHS_IN_TURN = list_of(SEPARATOR, 1, 16, '["\\ue0b4"]')
 SHARES = list_of(PERCENT, 0, 10, "[75, 90]")
-CONTEXT_SENTENCE, QUOTA_SENTENCE = sentence(guard.CONTEXT_PLACEHOLDERS), sentence(guard.QUOTA_PLACEHOLDERS)
+CONTEXT_SENTENCE = sentence(guard.CONTEXT_PLACEHOLDERS)
+QUOTA_SENTENCE = sentence(guard.QUOTA_PLACEHOLDERS)

@@ -23,7 +23,7 @@ def load(home: Home, save_cache: bool = False) -> Options:
 
 
 def from_environment() -> dict[str, object]:
-    """Nonsense in a variable is ignored."""
+    """Return the options that variables set. Nonsense in a variable is ignored."""
     values: dict[str, object] = {}
     for option, variable in NUMBER_VARIABLES.items():
         if (value := typed_number(getenv(variable))) is not None:
@@ -44,7 +44,9 @@ def from_environment() -> dict[str, object]:
 def _from_file(home: Home, save_cache: bool) -> dict[str, object]:
     source = files.read(home.options, LARGEST_FILE)
     if source is None:
-        return {} if _is_absent(home.options) else {"has_mistake": True, "is_history_in_doubt": True}
+        if _is_absent(home.options):
+            return {}
+        return {"has_mistake": True, "is_history_in_doubt": True}
     # The cache opens with a digest of what it was made from and of itself, so a stale or damaged one is never used.
     path = f"{home.cache}/options"
     digest, _, cached = (files.read(path) or b"").partition(b"\n")
@@ -68,7 +70,10 @@ def _parsed(source: bytes, cache_path: str | None) -> dict[str, object]:
 
 
 def _is_absent(path: str) -> bool:
-    """A link into a dotfiles folder that is not there hides options that we cannot read."""
+    """Return whether the user has no options file.
+
+    A link into a dotfiles folder that is not there hides options that we cannot read.
+    """
     try:
         os.lstat(path)
     except OSError:

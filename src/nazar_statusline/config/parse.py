@@ -10,7 +10,9 @@ from dataclasses import dataclass
 from nazar_statusline.config import spec
 from nazar_statusline.core.values import clean
 
-_MOST_MISTAKES, _MOST_DOTS, _LONGEST_REASON = 10, 100, 600
+_MOST_MISTAKES = 10
+_MOST_DOTS = 100
+_LONGEST_REASON = 600
 
 
 @dataclass(frozen=True)
@@ -20,11 +22,12 @@ class Mistake:
     line: int | None = None
 
     def __str__(self) -> str:
-        return clean(": ".join(filter(None, (f"line {self.line}" if self.line else None, self.key, self.reason))))
+        place = f"line {self.line}" if self.line else None
+        return clean(": ".join(filter(None, (place, self.key, self.reason))))
 
 
 def parse(source: bytes) -> tuple[dict[str, object], list[Mistake]]:
-    """The valid values by their attribute of `Options`, and what is wrong with the rest."""
+    """Return the valid values by their attribute of `Options`, and what is wrong with the rest."""
     try:
         text = source.decode("utf-8-sig")
         _check_depth(text)
@@ -47,23 +50,25 @@ def parse(source: bytes) -> tuple[dict[str, object], list[Mistake]]:
 
 
 def may_hide_history_days(source: bytes, values: dict[str, object], mistakes: list[Mistake]) -> bool:
-    """Whether the user may have turned the history off in the part that could not be read."""
+    """Return whether the user may have turned the history off in the part that could not be read."""
     lines = source.replace(b"\0", b"").lower().splitlines()
     is_mentioned = any(re.search(rb"hist|days", line.partition(b"#")[0]) for line in lines)
     return bool(mistakes) and "history_days" not in values and is_mentioned
 
 
 def _check_depth(text: str) -> None:
-    """The parser's time and memory grow with the square of a dotted key's length."""
+    """Return the parser's time and memory grow with the square of a dotted key's length."""
     for number, line in enumerate(text.split("\n"), 1):
         if line.count(".") > _MOST_DOTS and not line.lstrip().startswith("#"):
             raise ValueError(f"more than {_MOST_DOTS} dots (at line {number})")
 
 
 def _quoted_line(message: str, text: str) -> str:
-    """With escapes, since the cause is often a character that cannot be seen."""
+    """Quote the line that an error names, with escapes: the cause is often a character that cannot be seen."""
     place = re.search(r"at line (\d+)", message)
-    return ": " + ascii(text.split("\n")[int(place[1]) - 1][:80]) if place else ""
+    if not place:
+        return ""
+    return ": " + ascii(text.split("\n")[int(place[1]) - 1][:80])
 
 
 def _flattened(document: dict[str, object]) -> Iterator[tuple[str, object]]:
@@ -75,11 +80,16 @@ def _flattened(document: dict[str, object]) -> Iterator[tuple[str, object]]:
 
 
 def _line_of(key: str, text: str) -> int | None:
-    """tomllib keeps no positions, so look for the assignment, or else for the table that holds it."""
-    table, holder = "", None
+    """Return the line of a key.
+
+    tomllib keeps no positions, so look for the assignment, or else for the table that holds it.
+    """
+    table = ""
+    holder = None
     for number, line in enumerate(text.split("\n"), 1):
         bare = re.sub(r"""["'\s]""", "", line)
-        if header := re.fullmatch(r"\[+([\w.-]+)\]+(#.*)?", bare) if '"' not in line else None:
+        header = re.fullmatch(r"\[+([\w.-]+)\]+(#.*)?", bare)
+        if header and '"' not in line:
             table = header[1] + "."
             found = header[1]
         else:

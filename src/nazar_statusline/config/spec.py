@@ -19,7 +19,9 @@ class Option:
     @property
     def key(self) -> str:
         table, _, name = self.attribute.partition("_")
-        return f"{table}.{name}" if table in TABLES else self.attribute
+        if table in TABLES:
+            return f"{table}.{name}"
+        return self.attribute
 
     @property
     def default(self) -> object:
@@ -44,7 +46,9 @@ _KINDS = {
     "accounts": kinds.ACCOUNT_NAMES,
     "alerts": kinds.FLAG,
     "confirm_cold_from": kinds.TOKENS,
+    "alert_at": kinds.SHARES,
     "pause_at_5h": kinds.PERCENT,
+    "pause_at_7d": kinds.PERCENT,
     "guard_context": kinds.SHARES,
     "guard_quota": kinds.SHARES,
     "guard_context_message": kinds.CONTEXT_SENTENCE,
@@ -76,7 +80,9 @@ def json_schema() -> dict[str, Any]:
     root = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "statusline.toml", **table()}
     for option in _ALL:
         section, _, name = option.key.rpartition(".")
-        parent = root["properties"].setdefault(section, table()) if section else root
+        parent = root
+        if section:
+            parent = root["properties"].setdefault(section, table())
         default = {} if option.default is None else {"default": option.default}
         parent["properties"][name] = {"description": option.description, **option.kind.schema, **default}
     return root

@@ -50,10 +50,15 @@ class Figures:
         self.turns = turns = process.turns
         self.compactions = state.compactions
         self.model = process.model
-        self.cost = payload.cost if process.cost is None else process.cost
-        own = quota.reported(process.quota)
-        login = logins.login_of(known, own, now) if own or process.is_migrated else None
-        self.quota = quota.current(login or [], now)
+        if process.progress.cost is None:
+            self.cost = payload.cost
+        else:
+            self.cost = process.progress.cost
+        own = quota.reported(process.quota.rate_limits)
+        if own or process.quota.is_migrated:
+            self.quota = logins.shown_by(known, own, now)
+        else:
+            self.quota = []
         self.window = window_of(process, rules) or payload.size
         self.held = turns.gap == HELD and bool(turns.points)
         if turns.tokens is None:
@@ -62,7 +67,9 @@ class Figures:
             self._fill(turns.tokens)
 
     def _fill(self, tokens: int) -> None:
-        self.tokens, self.delta, self.percent = tokens, self.turns.delta, self.process.percent
+        self.tokens = tokens
+        self.delta = self.turns.delta
+        self.percent = self.process.percent
         if self.window is None:
             return
         if self.rules.window:
@@ -74,7 +81,8 @@ class Figures:
         point = compaction_point(self.process, self.rules)
         if point is None or point == self.process.passed_point or (tokens > point and _may_pass(self.process)):
             return
-        self.compacts_at, self.tokens_left = point, max(0, point - tokens)
+        self.compacts_at = point
+        self.tokens_left = max(0, point - tokens)
 
     @property
     def band(self) -> str:
@@ -85,14 +93,18 @@ class Figures:
         from nazar_statusline.core.context import forecast  # a plain hand-over never needs it
 
         room = self.tokens_left
-        return None if room is None else forecast.turns_left(room, forecast.recent_growths(self.turns.points))
+        if room is None:
+            return None
+        return forecast.turns_left(room, forecast.recent_growths(self.turns.points))
 
     @property
     def compaction_chance(self) -> float | None:
         from nazar_statusline.core.context import forecast
 
         room = self.tokens_left
-        return None if room is None else forecast.compaction_chance(room, forecast.recent_growths(self.turns.points))
+        if room is None:
+            return None
+        return forecast.compaction_chance(room, forecast.recent_growths(self.turns.points))
 
     @property
     def is_compaction_near(self) -> bool:
@@ -108,7 +120,9 @@ class Figures:
             return f"cache rebuilt {formats.count(cache.rebuilt)}"
         weight = self.turns.cause_tokens
         is_most_of_the_turn = self.delta is not None and 0 < self.delta < 2 * weight
-        return self.turns.cause if weight >= HEAVY_RESULT and is_most_of_the_turn and not self.turns.mark else None
+        if weight >= HEAVY_RESULT and is_most_of_the_turn and not self.turns.mark:
+            return self.turns.cause
+        return None
 
     @property
     def is_cache_warm(self) -> bool | None:
@@ -122,16 +136,18 @@ class Figures:
         return whole(at(self.payload.raw, "prompt_cache", "recache_tokens_if_cold")) or self.tokens
 
     def take_count(self, tokens: int) -> None:
-        """One that no payload has had. Only the plugin can have told of the real window by then."""
-        self.tokens, self.cost = tokens, self.cost or None
+        """Show a count that no payload has had. Only the plugin can have told of the real window by then."""
+        self.tokens = tokens
+        self.cost = self.cost or None
         if self.window and (self.rules.window or _is_stated(self.process) or self.window <= SMALL_WINDOW):
             self.percent = client_percent(tokens, self.window)
 
     def forget_trend(self) -> None:
-        """For when the state could not be saved: the turn before this one may then be any earlier one."""
+        """Drop the delta and the sparkline. If the state could not be saved, the turn before may be any earlier one."""
         self.delta = None
         self.turns = self.turns.copy()
-        self.turns.points, self.turns.mark = self.turns.points[-1:], None
+        self.turns.points = self.turns.points[-1:]
+        self.turns.mark = None
 
     def is_fresh(self, age: float | None) -> bool:
         return self.percent is not None and not self.held and is_recent(age, self.rules)
@@ -142,19 +158,26 @@ def is_recent(age: float | None, rules: Rules) -> bool:
 
 
 def window_of(process: Process, rules: Rules) -> int | None:
-    return rules.window or (process.stated.window if _is_stated(process) else process.bounds.window())
+    if rules.window:
+        return rules.window
+    if _is_stated(process):
+        return process.stated.window
+    return process.bounds.window()
 
 
 def compaction_point(process: Process, rules: Rules) -> int | None:
     if _is_stated(process) and not rules.window:
         return process.stated.compacts_at
     window = window_of(process, rules)
-    return process.policy.compacts_at(window, rules.reserve) if window else None
+    if not window:
+        return None
+    return process.policy.compacts_at(window, rules.reserve)
 
 
 def _is_stated(process: Process) -> bool:
-    """Whether what the plugin heard still holds. A later payload of another model or window outranks it."""
-    stated, tokens = process.stated, process.turns.tokens
+    """Return whether what the plugin heard still holds. A later payload of another model or window outranks it."""
+    stated = process.stated
+    tokens = process.turns.tokens
     if not stated.window or not stated.is_for(process.bounds.model_id):
         return False
     if tokens is None or process.percent is None or process.percent >= 100:
@@ -163,7 +186,7 @@ def _is_stated(process: Process) -> bool:
 
 
 def _may_pass(process: Process) -> bool:
-    """Most clients compact at the first request past the point. For these, being past it shows nothing."""
+    """Return whether this client is known to run on past its point. Most compact at the first request past it."""
     if _is_stated(process):
         return not process.stated.is_certain
     return _SEEN_TO_PASS_ITS_POINT in (process.bounds.model_id or "")

@@ -26,10 +26,13 @@ class Notice:
         self.sentence = sentence
 
     def is_among(self, said: object) -> bool:
-        cycle, threshold = number(at(said, self.subject, "cycle")), number(at(said, self.subject, "threshold"))
+        cycle = number(at(said, self.subject, "cycle"))
+        threshold = number(at(said, self.subject, "threshold"))
         if cycle is None or threshold is None or threshold < self.threshold:
             return False
-        return cycle == self.cycle if self.subject == _CONTEXT else quota.same_reset(cycle, self.cycle)
+        if self.subject == _CONTEXT:
+            return cycle == self.cycle
+        return quota.same_reset(cycle, self.cycle)
 
     def dump(self) -> dict[str, object]:
         return {"cycle": self.cycle, "threshold": self.threshold}
@@ -53,7 +56,10 @@ def context_notices(figures: Figures, thresholds: list[float], message: str) -> 
 
 
 def quota_notices(figures: Figures, thresholds: list[float], message: str, agent: str | None) -> list[Notice]:
-    """Each subagent is told by itself, so that what it hears is still news to the main conversation."""
+    """Return what to tell the model of the quota.
+
+    Each subagent is told by itself, so that what it hears is still news to the main conversation.
+    """
     audience = f"@{digest(agent)}" if agent else ""
     notices = []
     for window in figures.quota:

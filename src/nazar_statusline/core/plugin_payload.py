@@ -23,8 +23,10 @@ _START_KINDS = {
 
 
 def stated_window(message: object) -> StatedWindow | None:
-    breakdown, stated = at(message, "usage", "context", "breakdown"), StatedWindow()
-    stated.model_id, stated.window = text(at(breakdown, "model")), whole(at(breakdown, "maxTokens"))
+    breakdown = at(message, "usage", "context", "breakdown")
+    stated = StatedWindow()
+    stated.model_id = text(at(breakdown, "model"))
+    stated.window = whole(at(breakdown, "maxTokens"))
     if at(breakdown, "isAutoCompactEnabled") is not False:
         stated.compacts_at = whole(at(breakdown, "autoCompactThreshold")) or None
     stated.is_certain = at(breakdown, "autocompactSource") != "auto"
@@ -33,12 +35,13 @@ def stated_window(message: object) -> StatedWindow | None:
         kind = _START_KINDS.get(string(at(category, "id")) or "")
         if kind and at(category, "kind") == "used":
             start[kind] = start.get(kind, 0) + (whole(at(category, "tokens")) or 0)
-    stated.start, stated.memory_files = dict(start), dict(_memory_files(at(breakdown, "memoryFiles")))
+    stated.start = dict(start)
+    stated.memory_files = dict(_memory_files(at(breakdown, "memoryFiles")))
     return stated if stated.window else None
 
 
 def _memory_files(listed: object) -> list[tuple[str, int]]:
-    """The largest, each as its own name and where it is from, such as `CLAUDE.md (Project)`."""
+    """Return the largest, each as its own name and where it is from, such as `CLAUDE.md (Project)`."""
     sizes: dict[str, int] = {}
     for file in _listed(listed):
         name = f"{text(last_part(string(at(file, 'path')) or '?'))} ({text(at(file, 'type')) or '?'})"
@@ -48,8 +51,10 @@ def _memory_files(listed: object) -> list[tuple[str, int]]:
 
 def as_payload(message: object, read_time: Callable[[object], float | None]) -> dict[str, object]:
     usage = at(message, "usage")
-    breakdown, cache = at(usage, "context", "breakdown"), at(usage, "promptCache")
-    tokens, window = whole(at(usage, "context", "tokens")), whole(at(breakdown, "maxTokens"))
+    breakdown = at(usage, "context", "breakdown")
+    cache = at(usage, "promptCache")
+    tokens = whole(at(usage, "context", "tokens"))
+    window = whole(at(breakdown, "maxTokens"))
     expires_at = number(at(cache, "expiresAt"))
     return {
         "session_id": at(message, "sessionId"),
@@ -76,7 +81,7 @@ def as_payload(message: object, read_time: Callable[[object], float | None]) -> 
 
 
 def opening_of(payload: dict[str, object], message: object) -> dict[str, object]:
-    """The payload that this process would have begun with: the totals that it brought along, and no prompt."""
+    """Return the payload that this process would have begun with: the totals that it brought along, and no prompt."""
     opening = at(message, "opening")
     context = {
         "total_input_tokens": at(opening, "tokens"),
@@ -87,4 +92,6 @@ def opening_of(payload: dict[str, object], message: object) -> dict[str, object]
 
 
 def _listed(value: object) -> list[object]:
-    return value if isinstance(value, list) else []
+    if not isinstance(value, list):
+        return []
+    return value

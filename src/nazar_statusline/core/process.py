@@ -1,7 +1,4 @@
-"""One running client that shows a session, and which of them a payload comes from.
-
-A process's totals only rise, so they put its payloads in order without a clock.
-"""
+"""One running client that shows a session, and which of them a payload comes from."""
 
 from __future__ import annotations
 
@@ -25,130 +22,199 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nazar_statusline.core.payload import Payload
 
-_PROMPTS_REMEMBERED = _FRAMES_REMEMBERED = 8
+_PROMPTS_REMEMBERED = 8
+_FINGERPRINTS_REMEMBERED = 8
 
 
-class Process(Stored):
+class Progress(Stored):
+    """How far a process has come. Its totals only rise, so they put its payloads in order without a clock."""
+
     FIELDS = {
-        "pid": maybe_string,
-        "opening": maybe_string,
-        "timer": maybe_number,
-        "uptime": maybe_number,
+        "first_fingerprint": maybe_string,
+        "api_duration_ms": maybe_number,
+        "uptime_ms": maybe_number,
         "cost": maybe_number,
         "prompts": strings,
-        "turn_prompt": maybe_string,
-        "turn": is_whole,
-        "frames": strings,
-        "quota": is_table,
-        "unanswered": maybe_string,
-        "model": maybe_string,
-        "percent": maybe_number,
-        "has_responded": is_flag,
-        "is_doubtful": is_flag,
-        "is_headless": is_flag,
-        "is_migrated": is_flag,
-        "has_borrowed_quota": is_flag,
-        "transcript_size": is_whole,
-        "passed_point": maybe_whole,
+        "fingerprints": strings,
     }
-    PARTS = ("turns", "bounds", "policy", "stated", "cache")
+    SAVED_AS = {
+        "first_fingerprint": "opening",
+        "api_duration_ms": "timer",
+        "uptime_ms": "uptime",
+        "fingerprints": "frames",
+    }
 
-    pid: str | None = None
-    opening: str | None = None  # its first frame
-    timer: float | None = None
-    uptime: float | None = None
+    first_fingerprint: str | None = None  # of its first payload
+    api_duration_ms: float | None = None
+    uptime_ms: float | None = None
     cost: float | None = None
     prompts: list[str] = []  # the latest last
-    turn_prompt: str | None = None  # the prompt of its latest turn, which a slash command does not change
-    turn = 0
-    frames: list[str] = []  # those sent since the timer last moved
-    quota: dict[str, object] = {}  # as it last reported it, in the form of a payload's `rate_limits`
-    unanswered: str | None = None  # the prompt during which its quota moved before any response had ended
-    model: str | None = None
-    percent: float | None = None
-    has_responded = False
-    is_doubtful = False  # its one payload may as well have been a late one of another process
-    is_headless = False  # only the plugin has reported it
-    is_migrated = False  # it has reported a quota, but the older format did not keep which
-    has_borrowed_quota = False  # until it reports one, it shows that of the process before it
-    transcript_size = 0  # when its count arrived
-    passed_point: int | None = None  # where it should have compacted, and did not
-
-    def __init__(self) -> None:
-        self.turns = Turns()
-        self.bounds = WindowBounds()
-        self.policy = CompactionPolicy()
-        self.stated = StatedWindow()
-        self.cache = Cache()
+    fingerprints: list[str] = []  # of the payloads since the last response
 
     def is_ahead_of(self, payload: Payload) -> bool:
-        if self.timer is not None and payload.timer is not None:
-            return self.timer > payload.timer
-        return self.cost is not None and payload.cost is not None and self.cost > payload.cost
+        """Return whether the process has had a response that the payload does not know of."""
+        if self.api_duration_ms is not None and payload.api_duration_ms is not None:
+            return self.api_duration_ms > payload.api_duration_ms
+        if self.cost is not None and payload.cost is not None:
+            return self.cost > payload.cost
+        return False
 
     def is_behind(self, payload: Payload) -> bool:
-        return self.timer is not None and payload.timer is not None and self.timer < payload.timer
+        """Return whether the payload brings a new response."""
+        if self.api_duration_ms is None or payload.api_duration_ms is None:
+            return False
+        return self.api_duration_ms < payload.api_duration_ms
+
+    def is_new_prompt(self, payload: Payload) -> bool:
+        return payload.prompt is not None and payload.prompt not in self.prompts
 
     def has_moved_past(self, payload: Payload) -> bool:
-        """Whether this payload of its own is older than one that was already taken."""
+        """Return whether this payload of its own is older than one that was already taken."""
         if self.is_ahead_of(payload):
             return True
         if self.is_behind(payload):
             return False
         if payload.prompt in self.prompts[:-1]:
             return True
-        if payload.timer is None:
+        if payload.api_duration_ms is None:
             return False
-        is_earlier = self.uptime is not None and payload.uptime is not None and payload.uptime < self.uptime
-        is_new_prompt = payload.prompt is not None and payload.prompt not in self.prompts
-        return is_earlier or (not is_new_prompt and frame_of(payload) in self.frames[:-1])
+        if self.uptime_ms is not None and payload.uptime_ms is not None and payload.uptime_ms < self.uptime_ms:
+            return True
+        return not self.is_new_prompt(payload) and fingerprint_of(payload) in self.fingerprints[:-1]
 
     def remember(self, payload: Payload) -> None:
-        """Note what orders later payloads. A redraw notes nothing, so that it writes nothing."""
-        frame, is_new_prompt = frame_of(payload), payload.prompt not in self.prompts[-1:]
-        if payload.prompt and is_new_prompt:
+        """Note what puts later payloads in order. A redraw notes nothing, so that it writes nothing."""
+        if payload.prompt and payload.prompt not in self.prompts[-1:]:
             self.prompts = [*self.prompts, payload.prompt][-_PROMPTS_REMEMBERED:]
-        if payload.timer is None:
+        if payload.api_duration_ms is None:
             return
-        if payload.timer != self.timer:
-            self.frames, self.timer, self.uptime = [], payload.timer, payload.uptime
-        if payload.tokens is not None and frame not in self.frames[-1:]:
-            earlier = [other for other in self.frames if other != frame]
-            self.frames, self.uptime = [*earlier, frame][-_FRAMES_REMEMBERED:], payload.uptime
+        if payload.api_duration_ms != self.api_duration_ms:
+            self.api_duration_ms = payload.api_duration_ms
+            self.uptime_ms = payload.uptime_ms
+            self.fingerprints = []
+        fingerprint = fingerprint_of(payload)
+        if payload.tokens is not None and fingerprint not in self.fingerprints[-1:]:
+            earlier = [other for other in self.fingerprints if other != fingerprint]
+            self.fingerprints = [*earlier, fingerprint][-_FINGERPRINTS_REMEMBERED:]
+            self.uptime_ms = payload.uptime_ms
 
 
-def frame_of(payload: Payload) -> str:
+class ReportedQuota(Stored):
+    """The quota as a process last reported it, which tells a new reading from a repeated one."""
+
+    FIELDS = {
+        "rate_limits": is_table,
+        "unanswered_prompt": maybe_string,
+        "is_migrated": is_flag,
+        "is_borrowed": is_flag,
+    }
+    SAVED_AS = {"rate_limits": "quota", "unanswered_prompt": "unanswered", "is_borrowed": "has_borrowed_quota"}
+
+    rate_limits: dict[str, object] = {}  # in the form of a payload's
+    unanswered_prompt: str | None = None  # the quota moved during it, before any response had ended
+    is_migrated = False  # it has reported a quota, but the older format did not keep which
+    is_borrowed = False  # until it reports one, it shows that of the process before it
+
+
+class Process(Stored):
+    FIELDS = {
+        "pid": maybe_string,
+        "turn_prompt": maybe_string,
+        "turn": is_whole,
+        "model": maybe_string,
+        "percent": maybe_number,
+        "has_responded": is_flag,
+        "is_doubtful": is_flag,
+        "is_headless": is_flag,
+        "transcript_size": is_whole,
+        "passed_point": maybe_whole,
+    }
+    PARTS = ("turns", "bounds", "policy", "stated", "cache")
+    INLINE_PARTS = ("progress", "quota")
+
+    pid: str | None = None
+    turn_prompt: str | None = None  # the prompt of its latest turn, which a slash command does not change
+    turn = 0
+    model: str | None = None
+    percent: float | None = None
+    has_responded = False
+    is_doubtful = False  # its one payload may as well have been a late one of another process
+    is_headless = False  # only the plugin has reported it
+    transcript_size = 0  # when its count arrived
+    passed_point: int | None = None  # where it should have compacted, and did not
+
+    def __init__(self) -> None:
+        self.progress = Progress()
+        self.quota = ReportedQuota()
+        self.turns = Turns()
+        self.bounds = WindowBounds()
+        self.policy = CompactionPolicy()
+        self.stated = StatedWindow()
+        self.cache = Cache()
+
+    def carry_on_from(self, earlier: Process) -> None:
+        """Start with what another process knows of the same conversation."""
+        self.turn = earlier.turn
+        self.turns = earlier.turns.copy()
+        self.turns.unexplained_drop = None
+        self.bounds = earlier.bounds.copy()
+        self.policy = earlier.policy
+        self.stated = earlier.stated
+        self.passed_point = earlier.passed_point
+        self.cache = earlier.cache.copy()
+        self.quota.rate_limits = earlier.quota.rate_limits
+        self.quota.is_migrated = earlier.quota.is_migrated
+        self.quota.is_borrowed = True
+
+
+def fingerprint_of(payload: Payload) -> str:
+    """Return a digest of what can change between two payloads of one prompt."""
     quota = [(window.percent, window.resets_at) for window in payload.quota]
-    return digest(repr((payload.timer, payload.tokens, quota)))
+    return digest(repr((payload.api_duration_ms, payload.tokens, quota)))
 
 
 def sender_of(payload: Payload, pid: str | None, processes: list[Process]) -> Process | None:
-    """The known process that sent this payload, or None if a new one did. The most recent come first.
+    """Return the known process that sent this payload, or None if a new one did. The most recent come first.
 
     `CLAUDE_PID` narrows the choice but does not settle it: a container gives every client the same id.
     """
-    own = [process for process in processes if process.pid == pid] if pid else processes
-    candidates = own or [process for process in processes if process.pid is None]
-    if payload.prompt is None and payload.timer is not None and any(process.prompts for process in processes):
-        return _opener(payload, candidates)
+    with_this_pid = [process for process in processes if not pid or process.pid == pid]
+    candidates = with_this_pid or [process for process in processes if process.pid is None]
+    if _is_first_of_a_process(payload, processes):
+        return _that_began_with(payload, candidates)
     for process in candidates:
-        if payload.prompt in process.prompts:
+        if payload.prompt in process.progress.prompts:
             return process
-    reachable = [process for process in candidates if not process.is_ahead_of(payload)]
-    if reachable:
-        return max(reachable, key=lambda process: (process.timer or 0, process.cost or 0))
-    return own[0] if pid and own and payload.prompt else None
+    not_ahead = [process for process in candidates if not process.progress.is_ahead_of(payload)]
+    if not_ahead:
+        return max(not_ahead, key=_totals)
+    if pid and with_this_pid and payload.prompt:
+        return with_this_pid[0]
+    return None
 
 
-def _opener(payload: Payload, candidates: list[Process]) -> Process | None:
-    """Where a client names its prompts, a payload without one is the first of a process."""
-    frame = frame_of(payload)
+def _totals(process: Process) -> tuple[float, float]:
+    return process.progress.api_duration_ms or 0, process.progress.cost or 0
+
+
+def _is_first_of_a_process(payload: Payload, processes: list[Process]) -> bool:
+    """Return whether the payload has no prompt, though it comes from a client that names its prompts."""
+    if payload.prompt is not None or payload.api_duration_ms is None:
+        return False
+    return any(process.progress.prompts for process in processes)
+
+
+def _that_began_with(payload: Payload, candidates: list[Process]) -> Process | None:
+    """Return the process whose first payload this repeats."""
+    fingerprint = fingerprint_of(payload)
     for process in candidates:
-        if process.opening == frame:
+        if process.progress.first_fingerprint == fingerprint:
             return process
+    is_empty = not payload.api_duration_ms and payload.tokens is None
     for process in candidates:
-        is_unchanged = not process.prompts and process.timer == payload.timer
-        is_empty_start = not payload.timer and payload.tokens is None and process.is_ahead_of(payload)
-        if is_unchanged or is_empty_start:
+        progress = process.progress
+        if not progress.prompts and progress.api_duration_ms == payload.api_duration_ms:
+            return process
+        if is_empty and progress.is_ahead_of(payload):
             return process
     return None

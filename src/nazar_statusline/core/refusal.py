@@ -2,4 +2,4 @@
 
 
 class Refusal(Exception):
-    """Its message names the cause and the way out."""
+    """An error for the user, whose message names the cause and the way out."""

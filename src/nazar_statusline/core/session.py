@@ -26,6 +26,7 @@ class SessionState(Stored):
         "forgotten": strings,
         "spent": maybe_number,
         "branch": maybe_string,
+        "active_at": maybe_number,
     }
 
     session_id: str | None = None
@@ -38,6 +39,7 @@ class SessionState(Stored):
     boundaries: list[str] = []  # the records that were counted
     forgotten: list[str] = []  # the last prompts of the processes that no longer fit
     branch: str | None = None
+    active_at: float | None = None  # when a payload last brought more than a redraw
     spent: float | None = None  # by all its processes, since it was first seen
 
     def __init__(self, session_id: str | None) -> None:
@@ -59,8 +61,9 @@ class SessionState(Stored):
 
 
 def _from_format_1(saved: dict[str, object]) -> dict[str, object]:
-    """That format knew no processes, so all of it becomes one whose id is not known yet."""
-    turns, prompt_id = saved.get("turns"), string(at(saved, "turns", "prompt_id"))
+    """Migrate the first format, which knew no processes: all of it becomes one whose id is not known yet."""
+    turns = saved.get("turns")
+    prompt_id = string(at(saved, "turns", "prompt_id"))
     prompt = digest(prompt_id) if prompt_id else None
     is_counted = at(turns, "turn") == at(turns, "counted_turn")
     turn = at(turns, "counted_turn") or 0

@@ -13,20 +13,27 @@ if TYPE_CHECKING:
 
 
 class Stored:
-    """`FIELDS` names the attributes that are saved, each with the check that its saved value must pass.
+    """An object that is saved as JSON. A list in a field is replaced and never changed, so copies can share it."""
 
-    `PARTS` names those that are themselves stored. A list in a field is replaced and never changed, so copies share it.
-    """
+    FIELDS: dict[str, Check] = {}  # the attributes that are saved, each with the check that its value must pass
+    SAVED_AS: dict[str, str] = {}  # the key of an attribute, where that is not its name
+    PARTS: tuple[str, ...] = ()  # the attributes that are themselves stored, each under its name
+    INLINE_PARTS: tuple[str, ...] = ()  # the same, with their keys among ours
+    _NAMES_BY_KEY: dict[str, str] = {}
 
-    FIELDS: dict[str, Check] = {}
-    PARTS: tuple[str, ...] = ()
+    def __init_subclass__(cls) -> None:
+        cls._NAMES_BY_KEY = {cls.SAVED_AS.get(name, name): name for name in cls.FIELDS}
 
     def dump(self) -> dict[str, object]:
-        """Only what differs from the class's defaults, since each saved field is read again on every render."""
-        own, defaults, saved = vars(self), type(self), {}
-        for name in self.FIELDS:
+        """Return only what differs from the class's defaults, since every render reads each saved field again."""
+        own = vars(self)
+        defaults = type(self)
+        saved = {}
+        for key, name in self._NAMES_BY_KEY.items():
             if name in own and own[name] != getattr(defaults, name):
-                saved[name] = own[name]
+                saved[key] = own[name]
+        for name in self.INLINE_PARTS:
+            saved.update(own[name].dump())
         for name in self.PARTS:
             saved[name] = own[name].dump()
         return saved
@@ -35,23 +42,25 @@ class Stored:
         """Take the saved values, or none if one is damaged. A missing one keeps its default."""
         if isinstance(saved, dict):
             vars(self).update(self._checked(saved))
+            for name in self.INLINE_PARTS:
+                getattr(self, name).restore(saved)
             for name in self.PARTS:
                 getattr(self, name).restore(saved.get(name))
         return self
 
     def _checked(self, saved: dict[str, object]) -> dict[str, object]:
         values = {}
-        for name, value in saved.items():
-            if check := self.FIELDS.get(name):
-                if not check(value):
+        for key, name in self._NAMES_BY_KEY.items():
+            if key in saved:
+                if not self.FIELDS[name](saved[key]):
                     return {}
-                values[name] = value
+                values[name] = saved[key]
         return values
 
     def copy(self) -> Self:
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
-        for name in self.PARTS:
+        for name in self.INLINE_PARTS + self.PARTS:
             setattr(twin, name, getattr(self, name).copy())
         return twin
 
@@ -88,5 +97,7 @@ def one_of(*allowed: object) -> Check:
     return lambda value: value in allowed
 
 
-maybe_string, maybe_number, maybe_whole = optional(is_string), optional(is_number), optional(is_whole)
+maybe_string = optional(is_string)
+maybe_number = optional(is_number)
+maybe_whole = optional(is_whole)
 strings = list_of(is_string)

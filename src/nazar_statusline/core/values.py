@@ -5,6 +5,7 @@ from __future__ import annotations
 MOST_TOKENS = 1_000_000_000
 LATEST_TIME = 32_000_000_000  # in the year 2984; a time in milliseconds lies beyond it
 LONGEST_TEXT = 256
+LONGEST_PATH = 4096
 _DIGEST_MODULUS = 0xB5AD4ECEDA1D  # the remainder by a large odd number depends on every character
 
 # C0 and C1 controls, line separators, text direction controls, and surrogates, which UTF-8 cannot carry.
@@ -20,7 +21,7 @@ def at(document: object, *path: str) -> object:
 
 
 def number(value: object, highest: float = 1e15) -> float | None:
-    """A number from zero to `highest`. NaN fails the comparison."""
+    """Return a number from zero to `highest`. NaN fails the comparison."""
     if isinstance(value, (int, float)) and not isinstance(value, bool) and 0 <= value <= highest:
         return value
     return None
@@ -28,40 +29,48 @@ def number(value: object, highest: float = 1e15) -> float | None:
 
 def whole(value: object, highest: float = MOST_TOKENS) -> int | None:
     if type(value) is int:  # nearly always, and a year of transcripts has millions
-        return value if 0 <= value <= highest else None
+        if 0 <= value <= highest:
+            return value
+        return None
     found = number(value, highest)
     return None if found is None else int(found)
 
 
 def string(value: object) -> str | None:
-    """A string as it is, for ids and paths. Use `text` for anything that will be shown."""
-    return value if isinstance(value, str) and value else None
+    """Return a string as it is, for ids and paths. Use `text` for anything that will be shown."""
+    if isinstance(value, str) and value:
+        return value
+    return None
 
 
 def text(value: object) -> str | None:
-    return clean(value[:LONGEST_TEXT]).strip() or None if isinstance(value, str) else None
+    if not isinstance(value, str):
+        return None
+    return clean(value[:LONGEST_TEXT]).strip() or None
 
 
 def clean(value: str) -> str:
-    """The string without the characters that could steer a terminal."""
+    """Return the string without the characters that could steer a terminal."""
     if value.isprintable():
         return value
     return "".join(char for char in value if not any(first <= char <= last for first, last in _UNSAFE))
 
 
 def typed_number(value: str | None, highest: float = MOST_TOKENS) -> float | None:
-    """A number as typed into an environment variable."""
+    """Return a number as typed into an environment variable."""
     try:
-        return number(float(value), highest) if value else None
+        if not value:
+            return None
+        return number(float(value), highest)
     except ValueError:
         return None
 
 
 def last_part(path: str) -> str:
-    """A folder's own name, with either kind of slash."""
+    """Return a folder's own name, with either kind of slash."""
     return path.replace("\\", "/").rstrip("/").rpartition("/")[2] or path
 
 
 def digest(value: str) -> str:
-    """Twelve characters that stand for a text of any length, so that what is stored stays small."""
+    """Return twelve characters that stand for a text of any length, so that what is stored stays small."""
     return f"{int.from_bytes(value.encode('utf-8', 'surrogatepass')) % _DIGEST_MODULUS:012x}"

@@ -8,7 +8,7 @@ from nazar_statusline.core.context.policy import is_on
 from nazar_statusline.core.values import at
 from nazar_statusline.doctor import policies
 from nazar_statusline.doctor.installation import Fault, Status
-from nazar_statusline.install import recognition
+from nazar_statusline.install import ownership
 from nazar_statusline.system import files
 from nazar_statusline.workspace.repository import repository_of
 
@@ -16,12 +16,14 @@ _SAFE_MODE = "CLAUDE_CODE_SAFE_MODE"
 
 
 def client_faults(found: Status, config_dir: str, folder: str) -> Iterator[Fault]:
-    repository, managed = repository_of(folder), settings.managed_paths(config_dir)
+    repository = repository_of(folder)
+    managed = settings.managed_paths(config_dir)
     documents = {}
-    for path in settings.paths(config_dir, folder, repository.main_root() if repository else None):
+    main_root = repository.main_root() if repository else None
+    for path in settings.paths(config_dir, folder, main_root):
         document = files.read_object(path)
         if document is None:
-            if (files.read(path) or b"").strip() and not recognition.same_path(path, found.settings_path):
+            if (files.read(path) or b"").strip() and not ownership.same_path(path, found.settings_path):
                 yield Fault("skipped", f"the client skips {path}: it is not a JSON object", "Mend it, or remove it.")
         elif key := settings.rejected_key(document):
             problem = f'the client skips all of {path}, as the value of "{key}" is of the wrong type'
@@ -34,15 +36,20 @@ def client_faults(found: Status, config_dir: str, folder: str) -> Iterator[Fault
     managed += of_the_system
 
     def deciding(*keys: str) -> tuple[str, object]:
-        """Files are merged deeply, so each value comes from the strongest file that has it."""
+        """Return the file that decides a key, and its value.
+
+        Files are merged deeply, so each value comes from the strongest file that has it.
+        """
         holders = [(path, at(document, *keys)) for path, document in documents.items()]
         return next(((path, value) for path, value in reversed(holders) if value is not None), ("", None))
 
     def fix(path: str, key: str) -> str:
-        return f"Ask your administrator about {key}." if path in managed else f"Remove {key} from that file."
+        if path in managed:
+            return f"Ask your administrator about {key}."
+        return f"Remove {key} from that file."
 
     path, command = deciding("statusLine", "command")
-    if path and not recognition.same_path(path, found.settings_path) and command != found.command:
+    if path and not ownership.same_path(path, found.settings_path) and command != found.command:
         yield Fault("outranked", f"the statusLine in {path} outranks ours", fix(path, "statusLine"))
     for key in ("disableAllHooks", "allowManagedHooksOnly"):
         path, value = deciding(key)

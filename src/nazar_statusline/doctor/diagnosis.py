@@ -11,13 +11,14 @@ from pathlib import Path
 
 from nazar_statusline.config.load import load
 from nazar_statusline.core.formats import DAY
+from nazar_statusline.doctor import plugin_state
 from nazar_statusline.doctor.blockers import client_faults
 from nazar_statusline.doctor.installation import Fault, status
 from nazar_statusline.history import index
-from nazar_statusline.install import recognition, trial_run
+from nazar_statusline.install import ownership, trial_run
 from nazar_statusline.install.trial_run import Trial
+from nazar_statusline.segment_data.command_cache import GIT_FAILED
 from nazar_statusline.sessions import sample
-from nazar_statusline.sessions.probing import GIT_FAILED
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import files, timestamps
 
@@ -40,15 +41,19 @@ def diagnose(home: Home, config_dir: str) -> Diagnosis:
             [*found.faults, Fault("folder", problem, "Go to a folder that exists, and start again.")], None
         )
     faults = [*found.faults, *client_faults(found, config_dir, folder), *_unwritable(home), *_logged(home)]
+    faults += filter(None, [plugin_state.fault(home, config_dir)])
     faults += [Fault("index", problem, fix) for problem, fix in index.faults(home)]
-    if not found.command or not (found.installed or recognition.is_wrapper(found.command)):
+    if not found.command or not (found.installed or ownership.is_any_copy_of_ours(found.command)):
         if not any(fault.check == "settings" for fault in faults):
             problem = f"nazar-statusline is not installed in {found.settings_path}"
             faults.insert(0, Fault("installed", problem, "Run `nazar-statusline install`."))
         return Diagnosis(faults, None)
     result, captured, logged = _try_out(found.command, home, config_dir, folder)
     show = load(home).show
-    previous = None if show in ("own", "none") else os.environ.get("CCT_WRAP") or found.previous_command
+    if show in ("own", "none"):
+        previous = None
+    else:
+        previous = os.environ.get("CCT_WRAP") or found.previous_command
     faults += _misbehaved(result, previous, silent=show == "none")
     faults += map(_segment_fault, dict.fromkeys(logged))
     if not captured and not found.faults:
@@ -57,7 +62,10 @@ def diagnose(home: Home, config_dir: str) -> Diagnosis:
 
 
 def _try_out(command: str, home: Home, config_dir: str, folder: str) -> tuple[Trial, bool, list[str]]:
-    """The launcher still finds its own record, while all that the render writes goes to a scratch folder."""
+    """Run the installed command once.
+
+    The launcher still finds its own record, while all that the render writes goes to a scratch folder.
+    """
     payload = sample.payload(time.time(), folder=folder)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         scratch_home = Home(scratch, is_movable=False)
@@ -82,7 +90,12 @@ def _entries(home: Home) -> list[str]:
 
 
 def _misbehaved(result: Trial, previous: str | None, silent: bool) -> Iterator[Fault]:
-    check, who = ("previous", f"the previous command `{previous}`") if previous else ("command", "the command")
+    if previous:
+        check = "previous"
+        who = f"the previous command `{previous}`"
+    else:
+        check = "command"
+        who = "the command"
     fix = "Run `nazar-statusline install`."
     if previous:
         fix = "Mend it, or show our line alone with `nazar-statusline config set show own`."

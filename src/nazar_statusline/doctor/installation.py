@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from nazar_statusline.client.settings import plugin_ids
 from nazar_statusline.config import editing
 from nazar_statusline.core.refusal import Refusal
-from nazar_statusline.install import chain, recognition
+from nazar_statusline.install import chain, ownership
 from nazar_statusline.install.chain import Slot
 from nazar_statusline.install.hooks import Guard
 from nazar_statusline.install.launcher import Launcher
@@ -40,7 +40,8 @@ class Status:
 
 
 def status(home: Home, config_dir: str) -> Status:
-    age, has_plugin = _last_capture_age(home, config_dir), any(plugin_ids(config_dir).values())
+    age = _last_capture_age(home, config_dir)
+    has_plugin = any(plugin_ids(config_dir).values())
     mend = "Mend it with `nazar-statusline config edit`."
     mistakes = [Fault("options", f"{home.options}: {mistake}", mend) for mistake in editing.mistakes(home)]
     try:
@@ -48,8 +49,10 @@ def status(home: Home, config_dir: str) -> Status:
     except Refusal as refusal:
         fault = Fault("settings", str(refusal), "Claude Code cannot use this file until then.")
         return Status(f"{config_dir}/settings.json", False, None, None, False, age, False, [fault, *mistakes])
-    slot, guard = Slot.of(home, settings), Guard(home)
-    installed, guard_entries = recognition.names(settings.command, slot.launcher.path), guard.entries(settings.text)
+    slot = Slot.of(home, settings)
+    guard = Guard(home)
+    installed = ownership.mentions(settings.command, slot.launcher.path)
+    guard_entries = guard.entries(settings.text)
     faults = list(_launcher_faults(settings, slot)) if installed else []
     if guard_entries and (cause := guard.launcher.command_fault(guard_entries[0][3]) or guard.launcher.fault()):
         faults.append(Fault("guard", f"the guard cannot run: {cause}", "Run `nazar-statusline guard install`."))
@@ -57,21 +60,25 @@ def status(home: Home, config_dir: str) -> Status:
         faults.append(Fault("plugin", f"the plugin cannot report: {cause}", "Run `nazar-statusline plugin install`."))
     in_use = {slot.launcher: installed, guard.launcher: bool(guard_entries), plugin_launcher(home): has_plugin}
     faults += _pinned_apart([launcher for launcher, is_used in in_use.items() if is_used])
-    previous = command_in((slot.read() or chain.recovered(settings)).get("previous")) if installed else None
-    command, has_guard = settings.command or None, bool(guard_entries)
+    previous = None
+    if installed:
+        previous = command_in((slot.read() or chain.recovered(settings)).get("previous"))
+    command = settings.command or None
+    has_guard = bool(guard_entries)
     return Status(str(settings.path), installed, command, previous, has_guard, age, has_plugin, faults + mistakes)
 
 
 def _last_capture_age(home: Home, config_dir: str) -> float | None:
     snapshots = Snapshots(config_dir)
-    own = (found for path in captures.latest_paths(home) for found in snapshots.of([captures.read(path)]))
-    return next((round(snapshot.age, 1) for snapshot in own if snapshot.age is not None), None)
+    for capture in map(captures.read, captures.latest_paths(home)):
+        if capture and capture.updated_at and snapshots.of([capture]):
+            return round(snapshots.now - capture.updated_at, 1)
+    return None
 
 
 def _launcher_faults(settings: Settings, slot: Slot) -> Iterator[Fault]:
     record = slot.read()
-    is_wrapped = not recognition.starts(settings.command, slot.launcher.path)
-    command_fault = None if is_wrapped else slot.launcher.command_fault(settings.command)
+    command_fault = slot.launcher.status_line_fault(settings.command)
     lost = None if record else f"the record {slot.record_path} is lost"
     for problem in filter(None, (command_fault, slot.launcher.fault(), lost)):
         yield Fault("launcher", problem, _REPAIR)

@@ -14,7 +14,7 @@ _REGISTRY_KEY = r"SOFTWARE\Policies\ClaudeCode"
 
 
 def of_the_system() -> dict[str, dict[str, object]]:
-    """Each by the name of its source, from the weakest to the strongest."""
+    """Return the system's policies by the name of their source, from the weakest to the strongest."""
     found = {}
     if sys.platform == "win32":
         import winreg

@@ -7,7 +7,8 @@ import sys
 from nazar_statusline.system import files
 from nazar_statusline.system.calls import os
 
-STDOUT, STDERR = 1, 2
+STDOUT = 1
+STDERR = 2
 
 
 def write(text: str, descriptor: int = STDOUT) -> None:
@@ -22,5 +23,5 @@ def write(text: str, descriptor: int = STDOUT) -> None:
 
 
 def finish() -> None:
-    """Nothing is buffered, and tearing the interpreter down would add a tenth to the render."""
+    """Exit at once. Nothing is buffered, and tearing the interpreter down would add a tenth to the render."""
     os._exit(0)

@@ -18,7 +18,7 @@ _CHUNK = 64 * 1024
 
 
 def read_within(seconds: float) -> bytes:
-    """The next bytes on stdin. Empty at its end, and when none come in time."""
+    """Return the next bytes on stdin. Empty at its end, and when none come in time."""
     try:
         chunk = _read_now()
         if chunk is None and seconds:

@@ -12,9 +12,9 @@ from nazar_statusline.core.formats import PLACEHOLDER
 from nazar_statusline.core.payload import Payload
 from nazar_statusline.core.step import Inputs
 from nazar_statusline.core.values import text, typed_number
-from nazar_statusline.entry import output, stdin
+from nazar_statusline.entry import index_upkeep, output, stdin
 from nazar_statusline.options.model import Options
-from nazar_statusline.sessions.recording import Recorder
+from nazar_statusline.recorder import Recorder
 from nazar_statusline.store import captures, previous
 from nazar_statusline.store.error_log import Logged, log
 from nazar_statusline.store.home import Home
@@ -30,16 +30,18 @@ else:
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nazar_statusline.core.figures import Figures
+    from nazar_statusline.line.facts import Facts
     from nazar_statusline.line.layout import Layout
 
 _LARGEST_HAND_OVER = 64 * 1024 * 1024
 
 
 def run(installed_in: str | None = None, record_path: str | None = None, spare_previous: str | None = None) -> None:
-    """Does not return."""
+    """Do one render, and exit."""
     home = Home(installed_in)
     depth = previous.depth()  # above 0, a command that we started has called us, and the payload is recorded already
-    options, command = Options(), None
+    options = Options()
+    command = None
     with Logged(home, "options"):
         options = load(home, save_cache=True)
     if options.show not in ("own", "none"):
@@ -53,14 +55,13 @@ def run(installed_in: str | None = None, record_path: str | None = None, spare_p
     with Logged(home, "record"):
         render.take(sent, will_draw=show != "none" and not (command and show == "previous"))
 
-    if command:
-        if show == "above":
-            output.write(render.line() + "\n")
-        elif show == "before":
-            output.write(render.line(shares_last_row=True) + (options.separator or " | "))
-        with Logged(home, "hand-over"):
-            hand_over(command, data, {previous.LOOP_MARKER: str(depth + 1)})
-    if show != "none" and (not command or show == "previous"):
+    variables = {previous.LOOP_MARKER: str(depth + 1)}
+    if command and show in ("above", "before"):
+        output.write(render.beside(command, variables, shares_a_row=show == "before"))
+    elif show != "none":
+        if command:
+            with Logged(home, "hand-over"):
+                hand_over(command, data, variables)
         output.write(render.line() + "\n")
     output.finish()
 
@@ -88,14 +89,22 @@ class _Render:
         root = recorder.repository.main_root() if recorder.repository else None
         client_settings = settings.merged(recorder.config_dir, payload.project_dir, root)
         self.padding = settings.padding(client_settings)
-        inputs.pid, inputs.policy = text(getenv("CLAUDE_PID")), policy_of(client_settings, getenv, payload.model_id)
-        wants_cause = False
-        with Logged(self.home, "line"):
-            wants_cause = will_draw and "cause" in self.layout().needs
-        self.figures = recorder.record(save, wants_cause)
+        inputs.pid = text(getenv("CLAUDE_PID"))
+        inputs.policy = policy_of(client_settings, getenv, payload.model_id)
+        needs: set[str | None] = set()
+        if will_draw:
+            with Logged(self.home, "line"):
+                needs = self.layout().needs
+        self.figures = recorder.record(save, wants_cause="cause" in needs)
+        if recorder.outcome:
+            with Logged(self.home, "index"):
+                index_upkeep.keep_up(self.home, self.options, recorder.outcome, shows_today="today" in needs)
 
     def _salvage(self) -> dict[str, object] | None:
-        """Input that is nearly JSON is drawn, but no reader should meet it in a capture."""
+        """Parse what can be had of bad input.
+
+        Input that is nearly JSON is drawn, but no reader should meet it in a capture.
+        """
         if len(self.data) > LARGEST_INPUT:
             problem = "the payload is larger than 8 MiB and was not captured"
             output.write(f"nazar-statusline: {problem}\n", output.STDERR)
@@ -115,14 +124,35 @@ class _Render:
         with Logged(self.home, "line"):
             from nazar_statusline.line.draw import draw
             from nazar_statusline.line.fit import usable_width
-            from nazar_statusline.sessions.gathering import gather
 
             if self.figures:
-                facts = gather(self.recorder, self.layout(), self.data, may_start_processes=self.is_outermost)
+                facts = self._facts()
                 columns = typed_number(getenv("COLUMNS"), 10_000)
                 room = usable_width(int(columns), self.padding) if columns else None
                 return draw(self.figures, facts, self.layout(), room, self._report, shares_last_row)
         return PLACEHOLDER
+
+    def _facts(self) -> Facts:
+        """Return what the segments need beyond the figures. Those of the default layout need nothing."""
+        from nazar_statusline.line.facts import Facts
+
+        if self.layout().needs <= {None, "cause"}:  # the recorder has found the cause
+            return Facts()
+        from nazar_statusline.segment_data.gather import gather
+
+        return gather(self.recorder, self.layout(), self.data, may_start_processes=self.is_outermost)
+
+    def beside(self, command: str, variables: dict[str, str], shares_a_row: bool) -> str:
+        """Return our line, and below or behind it the previous command's if that has one."""
+        from nazar_statusline.entry.previous_line import previous_line
+
+        theirs = ""
+        session_id = self.figures.payload.session_id if self.figures else None
+        with Logged(self.home, "previous command"):
+            theirs = previous_line(self.home, command, self.data, variables, session_id)
+        if shares_a_row and theirs.strip():
+            return self.line(shares_last_row=True) + (self.options.separator or " | ") + theirs
+        return f"{self.line()}\n{theirs}"
 
     def _report(self, step: str, error: Exception) -> None:
         log(self.home, step, error)

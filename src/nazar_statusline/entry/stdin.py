@@ -17,7 +17,7 @@ _DEADLINE_SECONDS = 2
 
 
 def receive(most: int = LARGEST_INPUT) -> tuple[bytes, dict[str, object] | None]:
-    """The bytes, stopping once there are more than `most`, and the JSON object they hold within the limit."""
+    """Return the bytes, stopping once there are more than `most`, and the JSON object they hold within the limit."""
     deadline = time.monotonic() + _DEADLINE_SECONDS
     data = bytearray()
     payload = None

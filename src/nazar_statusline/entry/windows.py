@@ -16,7 +16,7 @@ _POLL_SECONDS = 0.005
 
 
 def read_within(seconds: float) -> bytes:
-    """The next bytes on stdin. Empty at its end, and when none come in time."""
+    """Return the next bytes on stdin. Empty at its end, and when none come in time."""
     deadline = time.monotonic() + seconds
     try:
         msvcrt.setmode(0, os.O_BINARY)
@@ -47,4 +47,7 @@ def hand_over(command: str, payload: bytes, variables: dict[str, str]) -> None:
         finished = subprocess.run(
             [*shells.arguments(), command], input=payload, stdout=1, stderr=2, env=os.environ | variables
         )
-    os._exit(finished.returncode - 2**32 if finished.returncode >= 2**31 else finished.returncode)
+    exit_code = finished.returncode
+    if exit_code >= 2**31:  # Windows gives it unsigned, and takes it signed
+        exit_code -= 2**32
+    os._exit(exit_code)

@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-import tempfile
 from collections.abc import Callable
 from contextlib import closing
 from typing import TypeVar
@@ -11,40 +10,45 @@ from nazar_statusline.config.load import load
 from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.history import database as storage
 from nazar_statusline.history.database import Database, Unusable
-from nazar_statusline.history.ingest import transcripts
-from nazar_statusline.history.ingest.update import Progress, Update, no_progress
-from nazar_statusline.store import known_accounts
+from nazar_statusline.history.ingest.job import Job
+from nazar_statusline.history.ingest.transcripts import TranscriptReader, find
+from nazar_statusline.history.ingest.update import Progress, no_progress, update
 from nazar_statusline.store.home import Home
-from nazar_statusline.store.sweep import remove_index
+from nazar_statusline.store.known_accounts import Accounts
 from nazar_statusline.system import files, paths
+from nazar_statusline.transcript import fast
 
 Answer = TypeVar("Answer")
 _FAILURES = (OSError, sqlite3.Error, Unusable)
 _MISSING = "The figures of transcripts that Claude Code has deleted"
+_UNREADABLE_NAMED = 10
 
 
 class Index:
-    """After a question, `problems` holds a sentence for each thing that the user should know of its answer."""
+    """Answers questions about the past. After one, `problems` holds what the user should know of its answer."""
 
     def __init__(self, home: Home, config_dir: str | None = None, progress: Progress = no_progress) -> None:
         self.home = home
         self.options = load(home)
         self.progress = progress
-        self.config_dirs = known_accounts.config_dirs(home, config_dir)
-        self.account_names = known_accounts.names(self.config_dirs, self.options.accounts)
+        self.accounts = Accounts(home, config_dir)
+        self.account_names = self.accounts.names(self.options.accounts)
         self.problems: list[str] = []
 
-    def ask(self, question: Callable[[Database], Answer], only: list[str] | None = None) -> Answer:
-        """It first reads what is new in our log and in the transcripts, or `only` in these."""
+    def job(self, only: list[str] | None = None) -> Job:
+        return Job(self.home, self.options, self.accounts, fast.parse_line, only)
+
+    def answer(self, question: Callable[[Database], Answer], only: list[str] | None = None) -> Answer:
+        """Read what is new in our log and in the transcripts, or `only` in these, and then answer."""
         if fault := _sqlite_fault():
             raise Refusal(fault)
 
         def answer_from(database: Database) -> Answer:
+            job = self.job(only)
             with closing(database):
-                update = Update(database, self.home, self.options, self.config_dirs, self.progress)
-                update.run(only)
+                update(database, job, self.progress)
                 answer = question(database)
-            self.problems += update.problems
+            self.problems += _unreadable(job.unreadable)
             return answer
 
         self.problems = []
@@ -53,80 +57,87 @@ class Index:
                 return self._from_the_file(answer_from)
             except _FAILURES as error:
                 return self._from_memory(answer_from, _reason(error))
-        if self.options.has_mistake and files.size(self.home.index) is not None:
+        if files.size(self.home.index) is None:
+            return answer_from(storage.in_memory())
+        if self.options.is_history_in_doubt:
             return self._from_memory(answer_from, f"a mistake in {self.home.options} may hide `history_days = 0`")
-        if not self.options.has_mistake:
-            remove_index(self.home)
-        return answer_from(storage.in_memory())
+        return self._from_memory(answer_from, None)
 
     def catch_up(self, only: list[str] | None = None) -> None:
         if self.options.keeps_history:
-            self.ask(lambda database: None, only)
+            self.answer(lambda database: None, only)
 
-    def mend(self) -> None:
-        """Damage can lie on a page that no question reads, so this looks at them all. Then it catches up."""
-        if self.options.keeps_history:
-            self.ask(storage.check)
-
-    def glance(self, question: Callable[[Database], Answer]) -> Answer | None:
-        """An answer from the index as it stands, without reading or waiting. None if there is none to be had."""
+    def answer_without_reading(self, question: Callable[[Database], Answer]) -> Answer | None:
+        """Answer from the index as it stands, without waiting. Returns None if there is no answer to be had."""
         try:
             with closing(storage.open_to_read(self.home.index)) as database:
-                return question(database) if self.options.keeps_history else None
+                return question(database)
         except _FAILURES:
             return None
 
     def _from_the_file(self, answer_from: Callable[[Database], Answer]) -> Answer:
         try:
-            answer = answer_from(storage.open_file(self.home.index))
+            answer = answer_from(storage.open_file(self.home.index, self.home.state))
         except sqlite3.Error as error:
             if not storage.is_damage(error):
                 raise
             from nazar_statusline.history.rescue import rescue
 
             rescue(self.home.index)
-            answer = answer_from(storage.open_file(self.home.index))
+            answer = answer_from(storage.open_file(self.home.index, self.home.state))
         self.problems += map(" ".join, _past_damage(self.home))
         return answer
 
-    def _from_memory(self, answer_from: Callable[[Database], Answer], reason: str) -> Answer:
+    def _from_memory(self, answer_from: Callable[[Database], Answer], reason: str | None) -> Answer:
+        """Answer from a copy, and leave the file as it is. `reason` is None if the user has chosen that."""
+        outcome = "What is new was not kept."
         try:
-            answer, outcome = answer_from(storage.copy_in_memory(self.home.index)), "What is new was not kept."
-        except _FAILURES:
-            answer, outcome = answer_from(storage.in_memory()), f"{_MISSING} are missing."
-        self.problems.append(f"The index {self.home.index} cannot be used: {reason}. {outcome}")
+            answer = answer_from(storage.copy_in_memory(self.home.index))
+        except _FAILURES as error:
+            answer = answer_from(storage.in_memory())
+            outcome = f"{_MISSING} are missing."
+            reason = reason or _reason(error)
+        if reason:
+            self.problems.append(f"The index {self.home.index} cannot be used: {reason}. {outcome}")
         return answer
 
 
+def _unreadable(errors: list[OSError]) -> list[str]:
+    named = errors[:_UNREADABLE_NAMED]
+    sentences = [f"{error.filename} could not be read, and is left out for now: {error.strerror}." for error in named]
+    if len(errors) > len(named):
+        sentences.append(f"{len(errors) - len(named)} more files could not be read.")
+    return sentences
+
+
 def reach(home: Home, config_dir: str) -> tuple[float | None, int]:
-    """For `status`: the time of the newest response that the index has, and how many transcripts have more."""
+    """Return the time of the newest response that the index has, and how many transcripts have more."""
     index = Index(home, config_dir)
-    found = transcripts.find(index.config_dirs, None, lambda error: None)
 
     def question(database: Database) -> tuple[float | None, int]:
-        (newest,) = database.execute("SELECT max(time) FROM responses").fetchone()
-        return newest, len(transcripts.tasks(database, found, None))
+        (newest,) = database.execute("SELECT max(time) FROM responses WHERE key IS NOT NULL").fetchone()
+        return newest, len(TranscriptReader(database, index.job()).due)
 
-    return index.glance(question) or (None, len(found))
+    return index.answer_without_reading(question) or (None, len(find(index.job())))
 
 
 def faults(home: Home) -> list[tuple[str, str]]:
-    """For `doctor`: each with what mends it. This reads every page and tries a write."""
+    """Return the index's faults for `doctor`, each with what mends it. This reads every page and tries a write."""
+    import tempfile
+
     if fault := _sqlite_fault():
         return [(fault, "Install nazar-statusline with a newer Python.")]
     if not os.path.lexists(paths.parent(home.index)) or not load(home).keeps_history:
         return []
     try:
-        with closing(storage.open_file(home.index)) as database:
+        with closing(storage.open_file(home.index, home.state)) as database:
             storage.check(database)
         with tempfile.TemporaryFile(dir=paths.parent(home.index), buffering=0) as probe:
             probe.write(b"a full disk shows only on a write")
     except _FAILURES as error:
-        fix = (
-            "Run `nazar-statusline install`, which rescues what can be read."
-            if storage.is_damage(error)
-            else "Remove that cause."
-        )
+        fix = "Remove that cause."
+        if storage.is_damage(error):
+            fix = "Run `nazar-statusline install`, which rescues what can be read."
         return [(f"The index {home.index} cannot be used: {_reason(error)}.", fix)]
     return _past_damage(home)
 
@@ -135,13 +146,17 @@ def _past_damage(home: Home) -> list[tuple[str, str]]:
     folder, _, name = home.index.rpartition("/")
     copies = [f"{folder}/{copy}" for copy in sorted(files.names(folder)) if copy.startswith(f"{name}.damaged")]
     problem = f"The index was damaged, and was made again from what could be read. {_MISSING} may be incomplete."
-    return [(problem, f"To end this notice, delete the damaged file: {', '.join(copies)}")] if copies else []
+    if not copies:
+        return []
+    return [(problem, f"To end this notice, delete the damaged file: {', '.join(copies)}")]
 
 
 def _reason(error: Exception) -> str:
     if storage.is_damage(error):
         return f"it is damaged ({error})"
-    return "another program is holding it" if storage.is_busy(error) else str(error)
+    if storage.is_busy(error):
+        return "another program is holding it"
+    return str(error)
 
 
 def _sqlite_fault() -> str | None:

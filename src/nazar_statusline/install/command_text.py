@@ -37,7 +37,9 @@ class Sourcing:
         """The command that runs where we are not installed. What the user wrote there in another way counts whole."""
         running = _RUNNING.fullmatch(self.rest)
         command = shlex.split(running[1])[0] if running else self.rest
-        return None if command == _HINT or not command.strip() else command
+        if command == _HINT or not command.strip():
+            return None
+        return command
 
 
 def for_status_line(launcher: Path, previous: str | None) -> str:
@@ -49,7 +51,7 @@ def for_hook(launcher: Path) -> str:
 
 
 def parse(command: str) -> Sourcing | None:
-    """None also if another tool has added to the command, as with `OURS | theirs`."""
+    """Take our own command apart. Returns None for any other, also if a tool has added to it, as in `OURS | theirs`."""
     found = _SOURCING.fullmatch(command)
     try:
         words = shlex.split(found["path"]) if found else []
@@ -58,11 +60,13 @@ def parse(command: str) -> Sourcing | None:
     if not found or len(words) != 1 or (_RUNNING.match(found["rest"]) and _is_continued(found["rest"])):
         return None
     path = re.sub(r"^\$(HOME|\{HOME\})(?=/)", "~", words[0])
-    return Sourcing(Path(paths.absolute(path)), found["rest"]) if path.startswith(("/", "~/")) else None
+    if not path.startswith(("/", "~/")):
+        return None
+    return Sourcing(Path(paths.absolute(path)), found["rest"])
 
 
 def fails_in_zsh(command: str) -> bool:
-    """As version 0.2.2 wrote it."""
+    """Return whether this is the command of version 0.2.2, which zsh cannot run."""
     found = _SOURCING.fullmatch(command)
     return bool(found and not found["as_sh"] and "&& command . " in command and parse(command))
 
@@ -74,5 +78,8 @@ def _is_continued(rest: str) -> bool:
 
 def _sourcing(launcher: Path) -> str:
     from_home = paths.under_home(str(launcher))
-    word = "~/" + shlex.quote(from_home.removeprefix("~/")) if from_home else shlex.quote(str(launcher))
+    if from_home:
+        word = "~/" + shlex.quote(from_home.removeprefix("~/"))
+    else:
+        word = shlex.quote(str(launcher))
     return f"[ -f {word} ] && {_AS_SH}command . {word}; }}"

@@ -5,7 +5,7 @@ from typing import Any
 
 from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.entry.guard_hook import BATCH_EVENT, EVENTS, PROMPT_EVENT, TOOL_EVENT
-from nazar_statusline.install import client_version, launcher, recognition, splice
+from nazar_statusline.install import client_version, launcher, ownership, splice
 from nazar_statusline.install.chain import Slot
 from nazar_statusline.install.launcher import Launcher
 from nazar_statusline.install.plan import Plan, without_our_edit
@@ -25,22 +25,27 @@ class Guard:
         self.script = launcher.silent(home, self.launcher.path, "hook")
 
     def entries(self, text: str) -> list[tuple[str, int, int, str]]:
-        """Ours: the event, the place of the group, the place within it, and the command."""
+        """Return our hooks, each as its event, the place of its group, its place within that, and its command."""
         hooks = splice.parse(text).get("hooks")
         return [
             (event, group_index, index, written_command(entry))
             for event in EVENTS
             for group_index, group in enumerate(_list_at(hooks, event))
             for index, entry in enumerate(_list_at(group, "hooks"))
-            if recognition.names(written_command(entry), self.launcher.path)
-            or recognition.is_from_another_machine(written_command(entry), "-hook")
+            if ownership.mentions(written_command(entry), self.launcher.path)
+            or ownership.is_from_another_machine(written_command(entry), "-hook")
         ]
 
     def added(self, text: str, after_tools: str) -> str:
-        """`after_tools` is the event for each tool, or the one for each batch of them."""
+        """Return the settings with our hooks.
+
+        `after_tools` is the event for each tool, or the one for each batch of them.
+        """
         if any(found[0] not in (PROMPT_EVENT, after_tools) for found in self.entries(text)):
             text = self.removed(text)
-        command, present, text = self.launcher.hook_command(), self.entries(text), self.upgraded(text)
+        command = self.launcher.hook_command()
+        present = self.entries(text)
+        text = self.upgraded(text)
         entry = {"hooks": [{"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}]}
         for event in (PROMPT_EVENT, after_tools):
             if all(event != found[0] for found in present):
@@ -48,10 +53,12 @@ class Guard:
         return text
 
     def event_after_tools(self, text: str) -> str:
-        return BATCH_EVENT if any(found[0] == BATCH_EVENT for found in self.entries(text)) else TOOL_EVENT
+        if any(found[0] == BATCH_EVENT for found in self.entries(text)):
+            return BATCH_EVENT
+        return TOOL_EVENT
 
     def upgraded(self, text: str) -> str:
-        """With today's command in place of one that cannot run, or that fails where we are not installed."""
+        """Return the settings with today's command in place of one that is outdated or cannot run."""
         for event, group, index, written in self.entries(text):
             if self.launcher.command_fault(written) or self.launcher.is_outdated_command(written):
                 place = ("hooks", event, group, "hooks", index, "command")
@@ -67,26 +74,35 @@ class Guard:
             elif len(hooks[event]) > 1:
                 text = splice.drop(text, "hooks", event, group)
             else:
-                text = splice.drop(text, "hooks", event) if len(hooks) > 1 else splice.drop(text, "hooks")
+                if len(hooks) > 1:
+                    text = splice.drop(text, "hooks", event)
+                else:
+                    text = splice.drop(text, "hooks")
         return text
 
 
 def plan_install(home: Home, config_dir: str) -> Plan:
-    settings, guard = Settings.of(config_dir), Guard(home)
+    settings = Settings.of(config_dir)
+    guard = Guard(home)
     plan = Plan(settings, settings.data)
-    version, after_tools = client_version.oldest_in_use(config_dir), guard.event_after_tools(settings.text)
+    version = client_version.oldest_in_use(config_dir)
+    after_tools = guard.event_after_tools(settings.text)
     if version:
-        after_tools = BATCH_EVENT if version >= _FIRST_VERSION_WITH_BATCHES else TOOL_EVENT
+        after_tools = TOOL_EVENT
+        if version >= _FIRST_VERSION_WITH_BATCHES:
+            after_tools = BATCH_EVENT
     plan.edit(settings.encode(guard.added(settings.text, after_tools)))
     plan.write(guard.launcher.path, guard.script, launcher.MODE)
-    plan.outcome = f"The context guard is {'' if plan.edits_settings else 'already '}installed in {settings.path}."
-    if not recognition.names(settings.command, Slot.of(home, settings).launcher.path):
+    state = "installed" if plan.edits_settings else "already installed"
+    plan.outcome = f"The context guard is {state} in {settings.path}."
+    if not ownership.mentions(settings.command, Slot.of(home, settings).launcher.path):
         plan.warnings.append("the guard gets its figures from the status line: run `nazar-statusline install` too.")
     return plan
 
 
 def plan_uninstall(home: Home, config_dir: str) -> Plan:
-    settings, guard = Settings.of(config_dir), Guard(home)
+    settings = Settings.of(config_dir)
+    guard = Guard(home)
     plan = Plan(settings, settings.data, outcome="The context guard is not installed.")
     if guard.entries(settings.text):
         originals = (backup for backup in settings.backups() if not guard.entries(backup.text))
@@ -98,7 +114,9 @@ def plan_uninstall(home: Home, config_dir: str) -> Plan:
 
 def _list_at(holder: object, key: str) -> list[Any]:
     found = holder.get(key) if isinstance(holder, dict) else None
-    return found if isinstance(found, list) else []
+    if not isinstance(found, list):
+        return []
+    return found
 
 
 def _with_group(text: str, event: str, group: object) -> str:

@@ -13,7 +13,7 @@ from typing import Self
 
 import nazar_statusline
 from nazar_statusline.client import quoting, shells
-from nazar_statusline.install import command_text, recognition
+from nazar_statusline.install import command_text, ownership
 from nazar_statusline.store.home import Home
 from nazar_statusline.store.previous import LOOP_MARKER
 from nazar_statusline.system import files
@@ -68,7 +68,10 @@ class Pins:
     @classmethod
     def running(cls) -> Self:
         # On Windows a virtual environment's python.exe only starts the real one as a second process.
-        python = getattr(sys, "_base_executable", sys.executable) if WINDOWS else _lasting(sys.executable)
+        if WINDOWS:
+            python = getattr(sys, "_base_executable", sys.executable)
+        else:
+            python = _lasting(sys.executable)
         return cls(python, str(Path(nazar_statusline.__file__).parent))
 
     @property
@@ -92,24 +95,30 @@ class Launcher:
         return cls(Path(home.launchers, f"nazar-statusline{suffix}{'.py' if WINDOWS else ''}"))
 
     def command(self, previous: str | None) -> str:
-        return self._windows_command() if WINDOWS else command_text.for_status_line(self.path, previous)
+        if WINDOWS:
+            return self._windows_command()
+        return command_text.for_status_line(self.path, previous)
 
     def hook_command(self) -> str:
-        return self._windows_command() if WINDOWS else command_text.for_hook(self.path)
+        if WINDOWS:
+            return self._windows_command()
+        return command_text.for_hook(self.path)
 
     def arguments(self) -> list[str]:
-        """To start it without a shell."""
-        return [Pins.running().python, "-I", "-S", str(self.path)] if WINDOWS else ["/bin/sh", str(self.path)]
+        """Return the arguments that start it without a shell."""
+        if WINDOWS:
+            return [Pins.running().python, "-I", "-S", str(self.path)]
+        return ["/bin/sh", str(self.path)]
 
     def _windows_command(self) -> str:
         return quoting.join(self.arguments(), quoting.client_shell())
 
     def is_outdated_command(self, command: str) -> bool:
-        """Of an earlier release. The first wrote `exec PATH`, which fails where the path is another."""
+        """Return whether an earlier release wrote this command. The first wrote `exec PATH`, which does not travel."""
         if command_text.fails_in_zsh(command):
             return True
         words = quoting.split(command, quoting.client_shell())
-        return not WINDOWS and len(words) == 2 and words[0] == "exec" and recognition.names(command, self.path)
+        return not WINDOWS and len(words) == 2 and words[0] == "exec" and ownership.mentions(command, self.path)
 
     def pins(self) -> Pins | None:
         header = re.search(_HEADER.format(r"\d+").encode() + rb"(.*)", files.read(str(self.path)) or b"")
@@ -132,51 +141,68 @@ class Launcher:
             return f"the launcher {self.path} is not executable"
         if not os.access(pins.python, os.X_OK):
             return f"the interpreter {pins.python} is gone"
-        return None if pins.boot.is_file() else f"the package is gone from {pins.package}"
+        if pins.boot.is_file():
+            return None
+        return f"the package is gone from {pins.package}"
+
+    def status_line_fault(self, command: str) -> str | None:
+        """Return the fault of a status line command, unless it is another tool's, which only wraps the launcher."""
+        if not ownership.runs(command, self.path):
+            return None
+        return self.command_fault(command)
 
     def command_fault(self, command: str) -> str | None:
-        """Why this command, which means the launcher, would not start it."""
+        """Return why this command, which means the launcher, would not start it."""
         shell = quoting.client_shell()
         if command_text.parse(command):
-            return "the command was written for Linux or macOS" if WINDOWS else None
+            if not WINDOWS:
+                return None
+            return "the command was written for Linux or macOS"
         if fault := quoting.syntax_fault(command, shell):
             return fault
-        if not recognition.reaches(command, self.path):
-            cause = "its backslashes are not quoted" if "\\" in command else "of how it is quoted"
+        if not ownership.resolves_to(command, self.path):
+            cause = "of how it is quoted"
+            if "\\" in command:
+                cause = "its backslashes are not quoted"
             return f"{shell} cannot find the launcher's path in the command, as {cause}"
         python = next(word for word in quoting.split(command, shell) if word != "&")
-        return f"the interpreter {python} is gone" if WINDOWS and not os.path.isfile(python) else None
+        if WINDOWS and not os.path.isfile(python):
+            return f"the interpreter {python} is gone"
+        return None
 
 
 def for_status_line(home: Home, path: Path, record_path: Path, commands: list[str | None]) -> bytes:
-    """`commands` are the previous ones, as `render.previous.commands_of` gives them."""
+    """Return the status line's launcher. `commands` are the previous ones, as `previous.commands_of` gives them."""
     spare_previous = filter(None, map(_encodable, commands[:1]))
     start = _start(home, path, "render", record_path.as_posix(), *spare_previous)
     return _script(start + _fallback(commands, _HINT, _how_to_repair(home)))
 
 
 def retired(commands: list[str | None]) -> bytes:
-    """It runs nothing of ours. The tool that calls it is now the status line itself, so the depth starts again."""
+    """Return a launcher that runs nothing of ours. Its caller is now the status line, so the depth starts again."""
     return _script(f"{_RETIRED}\n" + _fallback(commands, ""))
 
 
 def silent(home: Home, path: Path, job: str) -> bytes:
-    """For the guard and the plugin. Its fallback is silence: what a hook prints would reach the model."""
+    """Return a launcher for the guard or the plugin. It falls back to silence: a hook's output reaches the model."""
     return _script(_start(home, path, job) + ("" if WINDOWS else "exit 0\n"))
 
 
 def compile_bytecode() -> None:
-    """Now, so that no render has to: some package installers leave it undone."""
+    """Compile the package now, so that no render has to: some package installers leave it undone."""
     compileall.compile_dir(Pins.running().package, quiet=2)
 
 
 def _script(body: str) -> bytes:
     header = _HEADER.format(_FORMAT) + json.dumps(asdict(Pins.running()))
-    return os.fsencode(f"{header}\nimport sys\n{body}" if WINDOWS else f"#!/bin/sh\n{header}\n{body}")
+    if WINDOWS:
+        return os.fsencode(f"{header}\nimport sys\n{body}")
+    return os.fsencode(f"#!/bin/sh\n{header}\n{body}")
 
 
 def _start(home: Home, path: Path, job: str, *further: str) -> str:
-    pins, arguments = Pins.running(), [job, home.root, *further]
+    pins = Pins.running()
+    arguments = [job, home.root, *further]
     if WINDOWS:
         return _WINDOWS.format(package=pins.package, arguments=arguments)
     return _POSIX.format(
@@ -197,28 +223,32 @@ def _fallback(commands: list[str | None], hint: str, repair: tuple[str, str] | N
         run = f"{LOOP_MARKER}={depth + 1} exec /bin/sh -c {shlex.quote(command)}"
         lines.append(f'[ "${{{LOOP_MARKER}:-0}}" != {depth} ] || {run}')
     if repair:
-        needed, advice = (
-            shlex.quote(repair[0]),
-            shlex.quote(f"nazar-statusline cannot start. To repair it: {repair[1]}"),
-        )
+        needed = shlex.quote(repair[0])
+        advice = shlex.quote(f"nazar-statusline cannot start. To repair it: {repair[1]}")
         lines.append(f"[ ! -f {needed} ] || {{ printf '%s\\n' {advice}; exit 0; }}")
     return "\n".join([*lines, f"echo {shlex.quote(hint)}", "exit 0\n"])
 
 
 def _encodable(command: str | None) -> str:
-    """JSON can hold half of a character, and a file cannot."""
+    """Replace what cannot be written as UTF-8. JSON can hold half of a character, and a file cannot."""
     return (command or "").encode("utf-8", "replace").decode()
 
 
 def _lasting(python: str) -> str:
-    """Homebrew keeps each version in a folder that an upgrade deletes, and a link under `opt` to the current one."""
+    """Return a path to this Python that survives upgrades.
+
+    Homebrew keeps each version in a folder that an upgrade deletes, and a link under `opt` to the current one.
+    """
     linked = re.sub(r"/Cellar/([^/]+)/[^/]+/", r"/opt/\1/", real := os.path.realpath(python))
-    return linked if linked != real and os.path.realpath(linked) == real else python
+    if linked != real and os.path.realpath(linked) == real:
+        return linked
+    return python
 
 
 def _how_to_repair(home: Home) -> tuple[str, str]:
-    """A file, and the command that works for as long as it is there, even with the pinned Python gone."""
-    installer, pins = Path(home.source, "install.py"), Pins.running()
+    """Return a file, and the command that works for as long as it is there, even with the pinned Python gone."""
+    installer = Path(home.source, "install.py")
+    pins = Pins.running()
     if Path(pins.package).is_relative_to(home.environment) and installer.is_file():
         return str(installer), f"python3 {shlex.quote(str(installer))}"
     libraries = shlex.quote(str(Path(pins.package).parent))

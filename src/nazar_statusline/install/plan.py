@@ -32,6 +32,7 @@ class Plan:
     writes: list[tuple[Path, bytes, int | None]] = field(default_factory=list)
     late_writes: list[tuple[Path, bytes, int | None]] = field(default_factory=list)  # after the settings
     removals: list[Path] = field(default_factory=list)
+    other_changes: list[str] = field(default_factory=list)  # to files of ours, as lines of the diff
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -46,7 +47,7 @@ class Plan:
     def edit(self, data: bytes | None, back_up: bool = True) -> None:
         self.data = data
         if back_up and self.edits_settings and self.settings.data is not None:
-            self.backup = self.settings.next_backup_path()
+            self.backup = self.settings.backup_path()
 
     def write(self, path: Path, data: bytes, mode: int | None = None, late: bool = False) -> None:
         if files.read(str(path)) != data or (mode and path.stat().st_mode & mode != mode):
@@ -63,7 +64,7 @@ class Plan:
     def diff(self) -> list[str]:
         """Return the values that go and those that come, under the file's name."""
         if not self.edits_settings:
-            return []
+            return self.other_changes
         removed = settings_diff.only_in(self.settings.document, self.document)
         added = settings_diff.only_in(self.document, self.settings.document)
         lines = [f"In {self.settings.path}:"]
@@ -81,9 +82,9 @@ def carry_out(
     make_plan: Callable[[], Plan],
     announce: Callable[[Plan], None],
     dry_run: bool,
-    rehearse: Callable[[], None] = lambda: None,
+    smoke_test: Callable[[], None] = lambda: None,
 ) -> Plan:
-    """`rehearse` runs before anything is written, and may refuse."""
+    """Make a plan, announce it, and write it. `smoke_test` runs before anything is written, and may refuse."""
     # The first plan is made without the lock, which is a file: a refusal or a dry run must write nothing.
     plan = _checked(make_plan())
     if dry_run or not plan.changes_anything:
@@ -91,7 +92,7 @@ def carry_out(
             raise _by_hand(plan, plan.obstacle)
         announce(plan)
         return plan
-    rehearse()
+    smoke_test()
     files.make_folder(home.installs)
     try:
         with FileLock(f"{home.installs}/.lock", timeout=_LOCK_SECONDS, mode=0o600):
@@ -112,7 +113,10 @@ def carry_out(
 def without_our_edit(
     settings: Settings, add: Callable[[str], str], remove: Callable[[str], str], backups: Iterable[Settings]
 ) -> bytes | None:
-    """If nothing else has changed since one of the backups, the result is its very bytes."""
+    """Return the settings without our edit.
+
+    If nothing else has changed since one of the backups, the result is its very bytes.
+    """
     text = remove(settings.text)
     for backup in backups:
         with suppress(Refusal):  # our edit was never made to that one
@@ -138,7 +142,7 @@ def _apply(plan: Plan) -> None:
             raise _Changed
 
     if plan.backup and not plan.obstacle:
-        durable.create(plan.backup, settings.data or b"", like=settings.path)
+        settings.back_up(plan.backup)
     # With our own files in place, a value that is declared by hand works at once.
     for path, data, mode in plan.writes:
         durable.write(path, data, mode)
@@ -150,9 +154,9 @@ def _apply(plan: Plan) -> None:
     except OSError as error:
         if error.errno not in _CANNOT_REPLACE:
             raise
-        cause = (
-            "it is a mount point, as a file bound into a container is" if error.errno == errno.EBUSY else error.strerror
-        )
+        cause = error.strerror
+        if error.errno == errno.EBUSY:
+            cause = "it is a mount point, as a file bound into a container is"
         raise _by_hand(plan, f"cannot replace {settings.path}: {cause}") from None
     for path, data, mode in plan.late_writes:
         durable.write(path, data, mode)

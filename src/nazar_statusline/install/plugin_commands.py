@@ -33,7 +33,9 @@ def to_uninstall(config_dir: str) -> list[Command]:
 
 
 def client_program() -> str | None:
-    return next(filter(None, map(paths.find_program, ("claude.exe", "claude.cmd") if WINDOWS else ("claude",))), None)
+    if WINDOWS:
+        return paths.find_program("claude.exe") or paths.find_program("claude.cmd")
+    return paths.find_program("claude")
 
 
 def as_typed(commands: list[Command], config_dir: str) -> list[str]:
@@ -60,6 +62,11 @@ def run(program: str, commands: list[Command], config_dir: str) -> None:
 
 
 def _variables(config_dir: str) -> dict[str, str]:
-    """Naming the usual folder is not the same as naming none: the client then keeps its own state elsewhere."""
+    """Return the variables that point the client at a config dir.
+
+    Naming the usual folder is not the same as naming none: the client then keeps its own state elsewhere.
+    """
     is_usual = config_dir == profile.config_dir() and "CLAUDE_CONFIG_DIR" not in os.environ
-    return {} if is_usual else {"CLAUDE_CONFIG_DIR": config_dir}
+    if is_usual:
+        return {}
+    return {"CLAUDE_CONFIG_DIR": config_dir}

@@ -7,22 +7,24 @@ from nazar_statusline.install import splice
 from nazar_statusline.install.plan import Plan, carry_out, without_our_edit
 from nazar_statusline.install.settings_file import Settings
 from nazar_statusline.store.home import Home
-from nazar_statusline.system import durable
 
 _KEYS = ("extraKnownMarketplaces", "enabledPlugins")
 
 
 def keeping_the_format(home: Home, config_dir: str, run_client: Callable[[], None], is_removal: bool) -> None:
     before = Settings.of(config_dir)
-    if before.data is not None and not is_removal and not any(one.data == before.data for one in before.backups()):
-        durable.create(before.next_backup_path(), before.data, like=before.path)
+    if before.data is not None and not is_removal:
+        before.back_up(before.backup_path())
     run_client()
 
     def plan() -> Plan:
         after = Settings.of(config_dir)
         made = Plan(after, after.data)
         if before.data is not None or is_removal:
-            wanted = _removed(before, after) if is_removal else before.encode(_spliced(before.text, after.document))
+            if is_removal:
+                wanted = _removed(before, after)
+            else:
+                wanted = before.encode(_spliced(before.text, after.document))
             made.edit(wanted, back_up=False)
         return made
 
@@ -30,7 +32,10 @@ def keeping_the_format(home: Home, config_dir: str, run_client: Callable[[], Non
 
 
 def _removed(before: Settings, after: Settings) -> bytes | None:
-    """The client leaves two empty keys. With nothing else changed since a backup, the result is its very bytes."""
+    """Return the settings after the plugin's removal.
+
+    The client leaves two empty keys. With nothing else changed since a backup, the result is its very bytes.
+    """
     emptied = [key for key in _KEYS if after.document.get(key) == {}]
     wanted = {key: value for key, value in after.document.items() if key not in emptied}
 
@@ -46,7 +51,7 @@ def _removed(before: Settings, after: Settings) -> bytes | None:
 
 
 def _spliced(text: str, wanted: dict[str, Any], *path: str) -> str:
-    """The text with the values of `wanted` at that path, changed no more than that takes."""
+    """Return the text with the values of `wanted` at that path, changed no more than that takes."""
     present = splice.parse(text)
     for key in path:
         present = present[key]

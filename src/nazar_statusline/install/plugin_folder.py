@@ -8,9 +8,9 @@ from nazar_statusline.install.launcher import Launcher, Pins
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import durable, files
 
-NAME, MARKETPLACE = "nazar-statusline", "nazar"
+NAME = "nazar-statusline"
+MARKETPLACE = "nazar"
 _MANIFEST = ".claude-plugin/plugin.json"
-_SHIPPED = (_MANIFEST, "hooks/hooks.json", "hooks/register.js")
 
 
 def plugin_launcher(home: Home) -> Launcher:
@@ -18,8 +18,10 @@ def plugin_launcher(home: Home) -> Launcher:
 
 
 def contents(home: Home) -> dict[Path, tuple[bytes, int | None]]:
-    """Each file with its mode. The launcher is among them, and alone knows where the package is."""
-    shipped, folder, own = Path(Pins.running().package, "plugin"), Path(home.plugin), plugin_launcher(home)
+    """Return each file with its mode. The launcher is among them, and alone knows where the package is."""
+    shipped = Path(Pins.running().package, "plugin")
+    folder = Path(home.plugin)
+    own = plugin_launcher(home)
     manifest = json.loads((shipped / _MANIFEST).read_bytes())
     marketplace = {
         "name": MARKETPLACE,
@@ -27,7 +29,8 @@ def contents(home: Home) -> dict[Path, tuple[bytes, int | None]]:
         "owner": manifest["author"],
         "plugins": [{"name": NAME, "description": manifest["description"], "source": "./"}],
     }
-    written = {name: (shipped / name).read_bytes() for name in _SHIPPED} | {
+    names = [_MANIFEST, *(f"hooks/{path.name}" for path in sorted(shipped.glob("hooks/*.js*")))]
+    written = {name: (shipped / name).read_bytes() for name in names} | {
         ".claude-plugin/marketplace.json": json.dumps(marketplace, indent=2).encode() + b"\n",
         "hooks/launcher.js": f"export const LAUNCHER = {json.dumps(own.arguments())};\n".encode(),
     }

@@ -14,6 +14,7 @@ from typing import Any, Self
 
 from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.install import splice
+from nazar_statusline.system import durable, files
 from nazar_statusline.system.files import LARGEST_INPUT
 
 BLANK = "{}\n"
@@ -69,7 +70,9 @@ class Settings:
     def encode(self, text: str) -> bytes | None:
         if text == self.text:
             return self.data
-        mark = codecs.BOM_UTF8 if (self.data or b"").startswith(codecs.BOM_UTF8) else b""
+        mark = b""
+        if (self.data or b"").startswith(codecs.BOM_UTF8):
+            mark = codecs.BOM_UTF8
         return mark + text.encode("utf-8", "backslashreplace")  # a lone surrogate becomes its JSON escape
 
     def check_writable(self) -> None:
@@ -83,21 +86,40 @@ class Settings:
             if not os.access(existing, os.W_OK) or not existing.stat().st_mode & 0o222:
                 raise Unwritable(f"cannot write to {existing}: it is read-only")
 
-    def next_backup_path(self) -> Path:
+    def backup_path(self) -> Path:
+        """Return the backup that holds these very bytes already, or else a name for a new one."""
+        for path in self._backup_paths():
+            if files.read(str(path)) == self.data:
+                return path
         stem = _BACKUP_PREFIX + time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
-        paths = (self.path.with_name(f"{stem}-{count:02}" if count else stem) for count in itertools.count())
+        numbered = (f"{stem}-{count:02}" for count in itertools.count(1))
+        paths = map(self.path.with_name, itertools.chain([stem], numbered))
         return next(path for path in paths if not os.path.lexists(path))
 
+    def back_up(self, path: Path) -> None:
+        """Make that backup unless it is there. All are made private, as they may hold secrets."""
+        if files.read(str(path)) != self.data:
+            durable.create(path, self.data or b"", like=self.path)
+        for earlier in self._backup_paths():
+            with suppress(OSError):
+                if not earlier.is_symlink() and earlier.stat().st_mode & 0o077:
+                    earlier.chmod(0o600)
+
+    def _backup_paths(self) -> list[Path]:
+        return sorted(self.path.parent.glob(_BACKUP_PREFIX + "*"), reverse=True)
+
     def backups(self) -> Iterator["Settings"]:
-        """The newest first."""
-        for path in sorted(self.path.parent.glob(_BACKUP_PREFIX + "*"), reverse=True)[:_BACKUPS_CONSULTED]:
+        """Yield our backups of these settings, the newest first."""
+        for path in self._backup_paths()[:_BACKUPS_CONSULTED]:
             with suppress(Refusal, OSError):
                 yield Settings.read(path)
 
 
 def written_command(entry: object) -> str:
     command = entry.get("command") if isinstance(entry, dict) else None
-    return command if isinstance(command, str) else ""
+    if not isinstance(command, str):
+        return ""
+    return command
 
 
 def read_bytes(path: Path) -> bytes | None:
@@ -113,7 +135,8 @@ def read_bytes(path: Path) -> bytes | None:
 
 
 def _cause(error: json.JSONDecodeError) -> str:
-    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    before = error.doc[: error.pos].rstrip()
+    after = error.doc[error.pos :]
     if "\0" in error.doc[:4]:
         return "this looks like UTF-16, and must be UTF-8"
     if after.startswith("```"):

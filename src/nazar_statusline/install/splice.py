@@ -45,7 +45,7 @@ def parse(text: str) -> Any:
 
 
 def same(first: object, second: object) -> bool:
-    """Stricter than `==`, for which 1, 1.0 and true are equal."""
+    """Compare two JSON values more strictly than `==`, for which 1, 1.0 and true are equal."""
     return json.dumps(first, sort_keys=True) == json.dumps(second, sort_keys=True)
 
 
@@ -56,7 +56,8 @@ def check_unique(text: str, *path: Key) -> None:
 def put(text: str, *path: Key, value: object) -> str:
     """Replace the value at the path, or add it at the end of its object or array."""
     expected = parse(text)
-    holder, key = _descend(expected, path[:-1]), path[-1]
+    holder = _descend(expected, path[:-1])
+    key = path[-1]
     container = _container(text, path[:-1])
     entry = container.find(key)
     if entry and same(holder[key], value):
@@ -74,17 +75,21 @@ def put(text: str, *path: Key, value: object) -> str:
 def drop(text: str, *path: Key) -> str:
     """Remove the entry at the path. For the last of several, this is the exact inverse of adding it."""
     container = _container(text, path[:-1])
-    entry, entries = container.find(path[-1]), container.entries
+    entry = container.find(path[-1])
+    entries = container.entries
     if entry is None:
         return text
     expected = parse(text)
     del _descend(expected, path[:-1])[path[-1]]
     if len(entries) == 1:
-        start, end = container.opening + 1, container.closing
+        start = container.opening + 1
+        end = container.closing
     elif entry is entries[-1]:
-        start, end = entries[-2].end, entry.end
+        start = entries[-2].end
+        end = entry.end
     else:
-        start, end = entry.start, entries[entries.index(entry) + 1].start
+        start = entry.start
+        end = entries[entries.index(entry) + 1].start
     return _proven(text[:start] + text[end:], expected)
 
 
@@ -113,7 +118,8 @@ def _scan(text: str, opening: int) -> _Container:
     entries: list[_Entry] = []
     position = _skip(text, opening + 1)
     while text[position] not in "}]":
-        start, key = position, len(entries)
+        start = position
+        key = len(entries)
         if text[opening] == "{":
             key, position = _DECODER.raw_decode(text, position)
             position = _skip(text, _skip(text, position) + 1)
@@ -144,9 +150,11 @@ def _appended(container: _Container, key: Key, value: object) -> str:
 
 
 def _lead(text: str, start: int) -> str:
-    """What comes before an entry: a line end and its indentation, or on a shared line the spaces alone."""
+    """Return what comes before an entry: a line end and its indentation, or on a shared line the spaces alone."""
     space = text[len(text[:start].rstrip()) : start]
-    return _line_end(space) + space.rpartition("\n")[2] if "\n" in space else space
+    if "\n" in space:
+        return _line_end(space) + space.rpartition("\n")[2]
+    return space
 
 
 def _formatted(value: object, lead: str, text: str) -> str:

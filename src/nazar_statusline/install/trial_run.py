@@ -54,7 +54,10 @@ def run(command: str, payload: bytes, variables: dict[str, str]) -> Trial:
 
 
 def _end_descendants(tag: str, session: int) -> list[str]:
-    """They are known by their session, or by a variable if they have left it. macOS hides those of its own programs."""
+    """End what a trial run has left, and return the names.
+
+    They are known by their session, or by a variable if they have left it. macOS hides those of its own programs.
+    """
     tagged = []
     for process in psutil.process_iter():
         with suppress(psutil.Error, OSError):

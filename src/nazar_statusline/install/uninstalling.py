@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from nazar_statusline.core.refusal import Refusal
-from nazar_statusline.install import chain, hooks, launcher, recognition, splice
+from nazar_statusline.install import chain, hooks, launcher, ownership, splice
 from nazar_statusline.install.chain import Record, Slot
 from nazar_statusline.install.installing import with_status_line
 from nazar_statusline.install.plan import Plan, without_our_edit
@@ -17,8 +17,11 @@ from nazar_statusline.store.previous import commands_of
 def plan_uninstall(home: Home, config_dir: str, force: bool) -> Plan:
     settings = Settings.of(config_dir)
     slot = Slot.of(home, settings)
-    is_ours = recognition.starts(settings.command, slot.launcher.path)
-    plan = _restore_previous(home, settings, slot, force) if is_ours else _without_our_line(home, settings, slot)
+    is_ours = ownership.runs(settings.command, slot.launcher.path)
+    if is_ours:
+        plan = _restore_previous(home, settings, slot, force)
+    else:
+        plan = _without_our_line(home, settings, slot)
     others = [other.settings_path for other in Slot.all_in(home) if other != slot and _is_in_use(other)]
     for path in filter(None, others):
         folder = Path(path).parent
@@ -30,7 +33,7 @@ def plan_uninstall(home: Home, config_dir: str, force: bool) -> Plan:
 
 def _is_in_use(slot: Slot) -> bool:
     try:
-        return bool(slot.settings_path) and recognition.starts(
+        return bool(slot.settings_path) and ownership.runs(
             Settings.read(Path(slot.settings_path or "")).command, slot.launcher.path
         )
     except (Refusal, OSError):
@@ -38,7 +41,8 @@ def _is_in_use(slot: Slot) -> bool:
 
 
 def _restore_previous(home: Home, settings: Settings, slot: Slot, force: bool) -> Plan:
-    plan, guard = Plan(settings, settings.data), hooks.Guard(home)
+    plan = Plan(settings, settings.data)
+    guard = hooks.Guard(home)
     saved = slot.read()
     if saved is None and slot.launcher.path.exists():
         plan.warnings.append(f"the record {slot.record_path} is lost, so the command or a backup says what was there.")
@@ -46,13 +50,16 @@ def _restore_previous(home: Home, settings: Settings, slot: Slot, force: bool) -
     at_install = _backed_up(record, plan, force)
     was_command_edited = settings.command != record.get("installedCommand")
     if was_command_edited and (followed := chain.following_the_fallback(record, settings)) is not record:
-        record, at_install = followed, chain.displaced(followed)
+        record = followed
+        at_install = chain.displaced(followed)
     wanted = _with_later_edits(record, at_install, settings.document["statusLine"])
     is_guarded = bool(guard.entries(settings.text))
 
     def add(text: str) -> str:
         text = with_status_line(text, settings.command, record.get("refreshInterval"))
-        return guard.added(text, guard.event_after_tools(settings.text)) if is_guarded else text
+        if is_guarded:
+            return guard.added(text, guard.event_after_tools(settings.text))
+        return text
 
     def remove(text: str) -> str:
         return _restored(guard.removed(text), wanted)
@@ -60,9 +67,10 @@ def _restore_previous(home: Home, settings: Settings, slot: Slot, force: bool) -
     unguarded = (backup for backup in settings.backups() if not guard.entries(backup.text))
     originals = (backup for backup in unguarded if splice.same(backup.status_line, wanted))
     plan.edit(without_our_edit(settings, add, remove, originals), back_up=False)
-    plan.outcome = "Uninstalled. " + (
-        "Your previous status line is back." if wanted else "There is no status line now."
-    )
+    if wanted:
+        plan.outcome = "Uninstalled. Your previous status line is back."
+    else:
+        plan.outcome = "Uninstalled. There is no status line now."
     earlier = record.get("earlier")
     if isinstance(earlier, list) and earlier:
         kept = {key: value for key, value in record.items() if key not in ("previous", "backupPath")}
@@ -87,7 +95,7 @@ def _without_our_line(home: Home, settings: Settings, slot: Slot) -> Plan:
         if record and slot.launcher.path.exists():
             plan.outcome = "Uninstalled, as far as our own files go."
             _retire(plan, slot, record)
-        plan.outcome += f" Another tool's statusLine is left alone: {settings.command}"
+        plan.outcome += " Another tool's statusLine is left alone."
     return plan
 
 
@@ -100,7 +108,7 @@ def _retire(plan: Plan, slot: Slot, record: Record) -> None:
 
 
 def _backed_up(record: Record, plan: Plan, force: bool) -> dict[str, Any]:
-    """The status line at the time of installing, once the backup has confirmed the record."""
+    """Return the status line at the time of installing, once the backup has confirmed the record."""
     recorded = chain.displaced(record)
     if not isinstance(record.get("backupPath"), str):
         return recorded
@@ -110,7 +118,7 @@ def _backed_up(record: Record, plan: Plan, force: bool) -> dict[str, Any]:
         if backup.data is None:
             plan.warnings.append(f"the backup {path} is gone, so the record could not be checked.")
             return recorded
-        if splice.same(backup.status_line, recorded) or recognition.is_wrapper(backup.command):
+        if splice.same(backup.status_line, recorded) or ownership.is_any_copy_of_ours(backup.command):
             return backup.status_line
         problem = f"the record and the backup {path} disagree about the previous status line."
     except Refusal:
@@ -121,8 +129,9 @@ def _backed_up(record: Record, plan: Plan, force: bool) -> dict[str, Any]:
 
 
 def _with_later_edits(record: Record, at_install: dict[str, Any], current: dict[str, Any]) -> dict[str, Any]:
-    """The earlier status line, with what the user has since changed beside our command, such as `padding`."""
-    previous, base = record.get("previous"), at_install.get("statusLine")
+    """Return the earlier status line, with what the user has since changed beside our command, such as `padding`."""
+    previous = record.get("previous")
+    base = at_install.get("statusLine")
     if not isinstance(previous, dict) or not isinstance(base, dict):
         return chain.displaced(record)
     ours = {"type", "command"}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from nazar_statusline.core import formats
+from nazar_statusline.core import formats, models
 from nazar_statusline.core.context.window import SMALL_WINDOW, client_percent
 from nazar_statusline.core.values import at, number, text, whole
 from nazar_statusline.line.cell import Cell
@@ -22,16 +22,18 @@ _CLIENTS_CELLS = len("  59m 59s · ↓ 340.1k tokens ")
 
 
 def agent_row(agent: object, stated: StatedWindow | None, options: Options) -> str:
-    """As in `Find the callers | haiku-5-5 | (38k/200k, 19%) | ▁▃█ | $0.04`. `agent` has the client's own names.
+    """Draw a subagent's row, as in `Find the callers | haiku-5-5 | (38k/200k, 19%) | ▁▃█ | $0.04`.
 
     It stands in for the row's label, which takes no colour, between the client's type and its running time.
     """
-    layout, cells = Layout(options), []
+    layout = Layout(options)
+    cells = []
     if title := text(at(agent, "label")) or text(at(agent, "description")):
         cells.append(Cell(title, cut(title, _SHORT_TITLE, layout.glyphs["ellipsis"]), urgency=90))
     if model := text(at(agent, "model")):
-        cells.append(Cell(formats.model_name(model).removeprefix("claude-"), urgency=60))
-    tokens, window = whole(at(agent, "tokenCount")), _window(agent, stated)
+        cells.append(Cell(models.shown_name(model).removeprefix("claude-"), urgency=60))
+    tokens = whole(at(agent, "tokenCount"))
+    window = _window(agent, stated)
     if tokens and window:
         percent = client_percent(tokens, window)
         forms = f"({formats.fill(tokens, window)}, {percent}%)", f"{percent}%"
@@ -39,7 +41,7 @@ def agent_row(agent: object, stated: StatedWindow | None, options: Options) -> s
     elif tokens:
         cells.append(Cell(f"({formats.count(tokens)})", urgency=100))
     samples = at(agent, "tokenSamples")
-    points = [point for sample in (samples if isinstance(samples, list) else ()) if (point := whole(sample))]
+    points = list(filter(None, map(whole, samples))) if isinstance(samples, list) else []
     if options.spark_width and (trend := sparkline(points[-options.spark_width :], layout.glyphs)):
         cells.append(Cell(trend, urgency=30))
     if cost := number(at(agent, "cost", "usd"), 1e7):
@@ -51,7 +53,10 @@ def agent_row(agent: object, stated: StatedWindow | None, options: Options) -> s
 
 
 def _window(agent: object, stated: StatedWindow | None) -> int | None:
-    """A subagent compacts within the same window as a session of its model. The client gives only its full size."""
+    """Return a subagent's context window.
+
+    A subagent compacts within the same window as a session of its model. The client gives only its full size.
+    """
     size = whole(at(agent, "contextWindowSize"))
     if stated and stated.window and stated.is_for(text(at(agent, "model"))):
         return min(stated.window, size or stated.window)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class Entry:
-    """`"context:bar"`, or a table with that as its `segment` and any of the attributes here."""
+    """One entry of a row: `"context:bar"`, or a table with that as its `segment` and any of the attributes here."""
 
     color: Colour | None = None
     background: Colour | None = None
@@ -34,8 +34,10 @@ class Entry:
         self.head = self  # the first of the entries that `join` ties together
 
     def unless_labelled(self, word: str) -> str:
-        """A word to follow a figure, unless the entry's label says it: `Ctx Left: 67%` needs no second `left`."""
-        return "" if word in (self.label or "").lower() else f" {word}"
+        """Return a word to follow a figure, unless the label says it: `Ctx Left: 67%` needs no second `left`."""
+        if word in (self.label or "").lower():
+            return ""
+        return f" {word}"
 
 
 class Scene:

@@ -26,8 +26,9 @@ _MISTAKE_PRIORITY = 85
 def draw(
     figures: Figures, facts: Facts, layout: Layout, room: int | None, report: Report, shares_last_row: bool = False
 ) -> str:
-    """The rows, each within `room` cells. A segment that fails is reported and left out."""
-    scene, painter = Scene(figures, facts, layout.options, layout.glyphs), _painter_for(layout)
+    """Return the rows, each within `room` cells. A segment that fails is reported and left out."""
+    scene = Scene(figures, facts, layout.options, layout.glyphs)
+    painter = _painter_for(layout)
     rows = [_row(entries, scene, report) for entries in layout.rows]
     if layout.options.has_mistake:
         rows[-1].append(Cell("!options: run doctor", "!options", role="warning", urgency=_MISTAKE_PRIORITY))
@@ -79,10 +80,13 @@ def _apply(entry: Entry, cell: Cell, scene: Scene, is_first: bool, is_alone: boo
 
 
 def _narrow(cell: Cell, most: int, ellipsis: str, is_figure: bool) -> None:
-    """A shorter form of a figure says more than a figure cut in two."""
+    """Make a cell fit its `max_width`. A shorter form of a figure says more than a figure cut in two."""
     fitting = tuple(form for form in cell.forms if width(form) <= most)
     if fitting != cell.forms:
         from nazar_statusline.line.paint.width import cut
 
-        cell.forms = fitting if fitting and is_figure else tuple(cut(form, most, ellipsis) for form in cell.forms)
+        if fitting and is_figure:
+            cell.forms = fitting
+        else:
+            cell.forms = tuple(cut(form, most, ellipsis) for form in cell.forms)
         cell.insists_on = min(cell.insists_on, len(cell.forms) - 1)

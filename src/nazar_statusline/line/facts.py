@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nazar_statusline.core.tokens import Tokens
+
 
 class Answer:
-    """From git or a command. `value` is None if it failed, and stale if the latest attempt was too slow."""
+    """What git or a command said. `value` is None if it failed, and stale if the latest attempt was too slow."""
 
     def __init__(self, value: dict[str, object] | None, is_stale: bool = False) -> None:
         self.value = value
@@ -16,7 +20,7 @@ class Facts:
     operation: str | None = None  # such as a rebase that is under way
     path: str | None = None
     account: str | None = None
-    tokens: list[int] | None = None  # input, output, cache writes, cache reads
+    tokens: Tokens | None = None
     todo: tuple[int, int, str | None] | None = None
     today: float | None = None
     waiting: list[str] = []  # the names of the other sessions that need the user

@@ -19,11 +19,16 @@ def usable_width(columns: int, padding: int = 0) -> int:
 
 
 def fit(cells: list[Cell], room: int, measure: Measure) -> list[Cell]:
-    return cells if measure(cells) <= room else _squeezed(cells, room, measure)
+    if measure(cells) <= room:
+        return cells
+    return _squeezed(cells, room, measure)
 
 
 def _squeezed(cells: list[Cell], room: int, measure: Measure) -> list[Cell]:
-    """Extras go first. Then cells shorten and minor ones go. Only then do the rest give up what they insist on."""
+    """Make cells fit the room.
+
+    Extras go first. Then cells shorten and minor ones go. Only then do the rest give up what they insist on.
+    """
     kept = _without_least(cells, room, measure, below=_EXTRA)
     if measure(kept) <= room:
         return kept
@@ -39,7 +44,8 @@ def _squeezed(cells: list[Cell], room: int, measure: Measure) -> list[Cell]:
             cell.form = len(cell.forms) - 1
         kept = _without_least(kept, room, measure, below=float("inf"))
     for cell in sorted(kept, key=lambda cell: -cell.priority):  # the room that is left goes to the most important
-        shortest, cell.form = cell.form, 0
+        shortest = cell.form
+        cell.form = 0
         while cell.form < shortest and measure(kept) > room:
             cell.form += 1
     return kept

@@ -17,7 +17,10 @@ class Layout:
         rows, separator = PRESETS[options.preset]
         self.options = options
         self.glyphs = GLYPHS[options.glyphs]
-        self.separator = separator.replace("·", self.glyphs["dot"]) if options.separator is None else options.separator
+        if options.separator is None:
+            self.separator = separator.replace("·", self.glyphs["dot"])
+        else:
+            self.separator = options.separator
         self.rows = [[Entry(written) for written in row] for row in options.rows or rows]
         for row in self.rows:
             for before, entry in zip(row, row[1:], strict=False):  # noqa: RUF007 - itertools is not loaded yet

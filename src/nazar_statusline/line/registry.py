@@ -17,7 +17,7 @@ _SEGMENTS: dict[str, Segment] = {}
 
 
 class Segment:
-    """`name` or `name:argument` in a row. The argument is some of `words`, or free text if it has a `placeholder`."""
+    """A kind of entry: `name` or `name:argument`. The argument is some of `words`, or free text for a `placeholder`."""
 
     def __init__(
         self,
@@ -37,11 +37,13 @@ class Segment:
         self.joins = joins  # two such segments in a row are parted by a space, not by the separator
         self.words = words
         self.placeholder = placeholder
-        self.needs = needs  # what has to be gathered for it: see `sessions.gathering`
+        self.needs = needs  # what has to be gathered for it: see `segment_data.gather`
 
     @property
     def arguments(self) -> str:
-        return f"such as {self.placeholder}" if self.placeholder else ", ".join(self.words)
+        if self.placeholder:
+            return f"such as {self.placeholder}"
+        return ", ".join(self.words)
 
     def __call__(self, draw: Draw) -> Draw:
         self.draw = draw

@@ -36,15 +36,17 @@ class Options:
     window: Annotated[int | None, "The context window, in place of the one found"] = None
     reserve: Annotated[int, "How far below the window the client compacts"] = USUAL_RESERVE
     fresh_seconds: Annotated[int, "How long a capture counts as fresh"] = 120
-    history_days: Annotated[int, "Days of history to keep; 0 records none"] = 90
+    history_days: Annotated[int | None, "Days of history to keep, in place of all; 0 records nothing new"] = None
     accounts: Annotated[dict[str, str], "A name for each config dir"] = {}
-    alerts: Annotated[bool, "Whether the plugin notifies you as a quota runs short, and when it resets"] = False
+    alerts: Annotated[bool, "Whether the plugin notifies you as a quota runs short, and when it resets"] = True
+    alert_at: Annotated[list[float], "Quota percentages at which the plugin notifies you"] = [90]
     confirm_cold_from: Annotated[
         int | None, "With the plugin: ask before a prompt into a cold cache of at least so many tokens"
     ] = None
     pause_at_5h: Annotated[
         float | None, "With the plugin: from this percentage of the 5h quota on, a running turn waits for the reset"
     ] = None
+    pause_at_7d: Annotated[float | None, "With the plugin: the same for the 7d quota"] = None
     guard_context: Annotated[list[float], "Shares of the way to compaction at which the guard speaks"] = [
         75,
         90,
@@ -74,4 +76,4 @@ class Options:
 
     @property
     def keeps_history(self) -> bool:
-        return self.history_days > 0 and not self.is_history_in_doubt
+        return self.history_days != 0 and not self.is_history_in_doubt

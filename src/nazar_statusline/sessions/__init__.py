@@ -1,1 +1,1 @@
-"""Recording a payload, and reading back sessions and accounts."""
+"""Reading sessions and accounts back between renders, from their captures and their state."""

@@ -13,21 +13,34 @@ if TYPE_CHECKING:
 
     from nazar_statusline.core.figures import Rules
     from nazar_statusline.core.quota.logins import Login
+    from nazar_statusline.core.session import SessionState
     from nazar_statusline.store.captures import Capture
     from nazar_statusline.store.home import Home
+
+
+def age_of(capture: Capture, state: SessionState, now: float) -> float | None:
+    """Return how old the session's figures are. A redraw writes the capture again, and makes them no younger."""
+    if capture.updated_at is None:
+        return None
+    if capture.updated_at > now:
+        return now - capture.updated_at
+    return now - min(capture.updated_at, state.active_at or capture.updated_at)
 
 
 def replayed(
     home: Home, capture: Capture, rules: Rules, now: float, logins_of: Callable[[str], list[Login]] | None = None
 ) -> tuple[Outcome, bool]:
-    """The capture is taken once more, in case a kill or another wrapper left the state behind it.
+    """Take a capture's step once more, in case a kill or another wrapper left the state behind it.
 
     Also says whether we have followed the session at all.
     """
     state = SessionJournal(home, capture.session_id).state
     inputs = Inputs(Payload(capture.payload), rules, min(now, capture.updated_at or now))
     if state.account:
-        inputs.logins = logins_of(state.account) if logins_of else QuotaJournal(home, state.account).logins
+        if logins_of:
+            inputs.logins = logins_of(state.account)
+        else:
+            inputs.logins = QuotaJournal(home, state.account).logins
     if capture.is_from_plugin and state.processes:
         outcome = Outcome(state, state.processes[0], inputs)
     else:

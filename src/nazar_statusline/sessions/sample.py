@@ -10,6 +10,7 @@ from nazar_statusline.core.payload import Payload
 from nazar_statusline.core.quota.logins import Login
 from nazar_statusline.core.session import SessionState
 from nazar_statusline.core.step import Inputs, Outcome, step
+from nazar_statusline.core.tokens import Tokens
 from nazar_statusline.line.draw import draw
 from nazar_statusline.line.facts import Answer, Facts
 from nazar_statusline.line.fit import usable_width
@@ -71,11 +72,17 @@ class Replay:
     ) -> Outcome:
         prompt = f"turn {self.state.turn + 1}"
         inputs = Inputs(Payload(sent | {"prompt_id": prompt}), self.options, now)
-        inputs.payload.timer = self.state.turn + 1
-        inputs.account, inputs.logins, inputs.heaviest_result = "sample", self.logins, heaviest
-        inputs.boundaries = [Boundary(prompt, compacted_by, 0)] if compacted_by else None
+        inputs.payload.api_duration_ms = self.state.turn + 1
+        inputs.account = "sample"
+        inputs.logins = self.logins
+        inputs.heaviest_result = heaviest
+        if compacted_by:
+            inputs.boundaries = [Boundary(prompt, compacted_by, 0)]
+        else:
+            inputs.boundaries = None
         outcome = step(self.state, inputs)
-        self.state, self.logins = outcome.state, outcome.logins
+        self.state = outcome.state
+        self.logins = outcome.logins
         return outcome
 
 
@@ -83,10 +90,12 @@ def telling_states(options: Options, now: float) -> dict[str, Figures]:
     def after(*tokens: int, heaviest: tuple[str, int] | None = None, **changes: object) -> Figures:
         replay = Replay(options)
         for before, count in zip((0, *tokens), tokens, strict=False):
-            outcome = replay.turn(payload(now, count) | changes, now, "auto" if count < before else None, heaviest)
+            trigger = "auto" if count < before else None
+            outcome = replay.turn(payload(now, count) | changes, now, trigger, heaviest)
         return outcome.figures()
 
-    calm, filling = (61_000, 74_000, 90_000, 128_600, 132_000), (252_000, 270_000, 289_000, 311_000, 349_000)
+    calm = (61_000, 74_000, 90_000, 128_600, 132_000)
+    filling = (252_000, 270_000, 289_000, 311_000, 349_000)
     return {
         "calm": after(*calm),
         "nearly full": after(*filling, heaviest=("Read schema.sql", 36_000)),
@@ -96,10 +105,15 @@ def telling_states(options: Options, now: float) -> dict[str, Figures]:
 
 
 def line(figures: Figures, options: Options, columns: int | None) -> str:
-    """The real renderer on made-up facts. No command is run: its name stands in for what it would print."""
-    layout, facts = Layout(options), Facts()
-    facts.branch, facts.path, facts.account = "fix/checkout", "~/work/shop/api", "work"
-    facts.tokens, facts.todo, facts.today = [5200, 86_000, 310_000, 3_800_000], (3, 7, "Fixing the checkout"), 14.2
+    """Draw a line from made-up facts. No command is run: its name stands in for what it would print."""
+    layout = Layout(options)
+    facts = Facts()
+    facts.branch = "fix/checkout"
+    facts.path = "~/work/shop/api"
+    facts.account = "work"
+    facts.tokens = Tokens(input=5200, output=86_000, written=310_000, read=3_800_000)
+    facts.todo = 3, 7, "Fixing the checkout"
+    facts.today = 14.2
     facts.waiting = ["invoices"]
     facts.answers = {
         "status": Answer({"is_dirty": True, "ahead": 1, "behind": 2}),

@@ -10,14 +10,17 @@ from nazar_statusline.client import profile
 from nazar_statusline.client.session_registry import WAITING, WORKING, Activity, Registry
 from nazar_statusline.config.load import load
 from nazar_statusline.core.figures import Figures, is_recent
+from nazar_statusline.core.payload import Payload
+from nazar_statusline.core.quota.logins import Login
 from nazar_statusline.core.session import SessionState
 from nazar_statusline.core.values import at, text
 from nazar_statusline.options.model import Options
-from nazar_statusline.sessions.accounts import belongs
-from nazar_statusline.sessions.replay import replayed
-from nazar_statusline.store import captures, known_accounts, pauses
+from nazar_statusline.sessions.accounts import account_logins, has_transcript_in
+from nazar_statusline.sessions.replay import age_of, replayed
+from nazar_statusline.store import captures, pauses
 from nazar_statusline.store.captures import Capture
 from nazar_statusline.store.home import Home
+from nazar_statusline.store.known_accounts import Accounts
 from nazar_statusline.store.state import QuotaJournal
 from nazar_statusline.transcript import tail
 
@@ -57,7 +60,9 @@ class Snapshot:
 
     @property
     def compactions(self) -> int | None:
-        return self.figures.compactions if self.is_followed else None
+        if not self.is_followed:
+            return None
+        return self.figures.compactions
 
     @property
     def is_fresh(self) -> bool:
@@ -75,20 +80,35 @@ class Snapshots:
         self.home = home = Home()
         self.options = load(home)
         self.now = time.time()
-        self.only = profile.config_dir(config_dir) if config_dir else None
-        self.config_dirs = known_accounts.config_dirs(home, config_dir)
-        self.account_names = known_accounts.names(self.config_dirs, self.options.accounts)
+        self.only_account = None
+        if config_dir:
+            self.only_account = profile.account_key(profile.config_dir(config_dir))
+        self.accounts = Accounts(home, config_dir)
+        self.config_dirs = self.accounts.config_dirs
+        self.account_names = self.accounts.names(self.options.accounts)
         self.registry = cache(Registry)
-        self.logins = cache(lambda account: QuotaJournal(home, account).logins)
+        self.logins = cache(self._logins)
+
+    def _logins(self, account: str) -> list[Login]:
+        folder = self.config_dirs.get(self.accounts.aliases.get(account, account))
+        if folder is None:
+            return QuotaJournal(self.home, account).logins
+        return account_logins(self.home, folder) or []
 
     def latest(self, most: int | None = None) -> list[Snapshot]:
-        paths = captures.latest_paths(self.home)[:most] if most else captures.paths(self.home)
+        if most:
+            paths = captures.latest_paths(self.home)[:most]
+        else:
+            paths = captures.paths(self.home)
         return self.of(map(captures.read, paths))
 
     def find(self, wanted: str | None) -> Snapshot | None:
-        """By its id, its name or the start of its id. The id in `CLAUDE_CODE_SESSION_ID` has to match whole."""
-        session_id = os.environ.get("CLAUDE_CODE_SESSION_ID") if wanted is None else wanted
-        if exact := captures.find(self.home, session_id) if session_id else None:
+        """Find a session by its id, its name or the start of its id. `CLAUDE_CODE_SESSION_ID` has to match whole."""
+        session_id = wanted
+        if wanted is None:
+            session_id = os.environ.get("CLAUDE_CODE_SESSION_ID")
+        exact = captures.find(self.home, session_id) if session_id else None
+        if exact:
             return next(iter(self.of([exact])), None)
         if not wanted:
             return None
@@ -101,34 +121,45 @@ class Snapshots:
         return found[0] if found else None
 
     def of(self, found: Iterable[Capture | None]) -> list[Snapshot]:
-        """The latest first. A session that ran both with a status line and without is there once."""
+        """Return the captures' sessions, the latest first.
+
+        One that ran with a status line and without is there once.
+        """
         latest: dict[object, Capture] = {}
         for capture in sorted(filter(None, found), key=lambda capture: -(capture.updated_at or 0)):
             latest.setdefault(capture.session_id or id(capture), capture)
-        snapshots = map(self._snapshot, latest.values())
-        return [snapshot for snapshot in snapshots if self.only in (None, snapshot.config_dir)]
+        snapshots = sorted(map(self._snapshot, latest.values()), key=_youngest_first)
+        if self.only_account is None:
+            return snapshots
+        return [snapshot for snapshot in snapshots if snapshot.config_dir == self.config_dirs[self.only_account]]
 
     def activity(self, session_id: str | None, state: SessionState, config_dir: str | None) -> Activity:
         pids = [process.pid for process in state.processes if process.pid]
         return self.registry(config_dir or profile.config_dir()).activity(session_id, pids)
 
+    def _account_of(self, state: SessionState, payload: Payload) -> str:
+        if state.account:
+            return self.accounts.aliases.get(state.account, state.account)
+        return next((key for key, folder in self.config_dirs.items() if has_transcript_in(payload, folder)), "")
+
     def _snapshot(self, capture: Capture) -> Snapshot:
         outcome, is_followed = replayed(self.home, capture, self.options, self.now, self.logins)
-        state, figures = outcome.state, outcome.figures(of_latest_process=True)
-        keys = (key for key, folder in self.config_dirs.items() if belongs(figures.payload, state.account, folder))
-        account = next(keys, "")
+        state = outcome.state
+        figures = outcome.figures(of_latest_process=True)
+        account = self._account_of(state, figures.payload)
         config_dir = self.config_dirs.get(account)
         activity = self.activity(capture.session_id, state, config_dir)
         # The client draws no line while it asks for a permission, so a first turn that waits has had no count.
         path = figures.payload.transcript_path
         is_uncounted = figures.turns.tokens is None and activity.status in (WAITING, WORKING)
-        if tokens := tail.last_context(path) if path and is_uncounted else None:
+        tokens = tail.last_context(path) if path and is_uncounted else None
+        if tokens:
             figures.take_count(tokens)
         return Snapshot(
             capture.session_id,
             figures,
             state,
-            capture.age(self.now),
+            age_of(capture, state, self.now),
             self.options,
             is_followed,
             activity,
@@ -137,3 +168,9 @@ class Snapshots:
             pauses.paused_until(self.home, capture.session_id, self.now),
             capture.is_from_plugin and not capture.payload.get("is_interactive"),
         )
+
+
+def _youngest_first(snapshot: Snapshot) -> float:
+    if snapshot.age is None:
+        return float("inf")
+    return snapshot.age

@@ -23,9 +23,6 @@ class Capture:
         self.payload = payload
         self.is_from_plugin = payload.get(FROM_PLUGIN) is True
 
-    def age(self, now: float) -> float | None:
-        return None if self.updated_at is None else now - self.updated_at
-
 
 def write(folder: str, session_id: str | None, payload: bytes, now: float) -> None:
     envelope = {

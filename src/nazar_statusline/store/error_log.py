@@ -16,7 +16,9 @@ _LONGEST_ENTRY = 400
 
 
 def log(home: Home, step: str, problem: object) -> None:
-    reason = f"{type(problem).__name__}{_place(problem)}: {problem}" if isinstance(problem, Exception) else problem
+    reason = problem
+    if isinstance(problem, Exception):
+        reason = f"{type(problem).__name__}{_place(problem)}: {problem}"
     entry = f"{timestamps.write(time.time())} {clean(f'{step}: {reason}'[:_LONGEST_ENTRY])}\n".encode()
     try:
         if (files.size(home.error_log) or 0) + len(entry) > LARGEST_LOG:
@@ -28,8 +30,9 @@ def log(home: Home, step: str, problem: object) -> None:
 
 
 def _place(error: Exception) -> str:
-    """The innermost of our own lines that the error came through, as in " at core/context/turns.py:41"."""
-    place, traceback = "", error.__traceback__
+    """Return the innermost of our own lines that the error came through, as in " at core/context/turns.py:41"."""
+    place = ""
+    traceback = error.__traceback__
     while traceback:
         frame = traceback.tb_frame
         _, is_in_package, path = frame.f_code.co_filename.replace("\\", "/").rpartition("/nazar_statusline/")

@@ -22,6 +22,7 @@ class Home:
         self.installs = f"{root}/installs"
         self.launchers = f"{root}/bin"
         self.cache = f"{root}/cache"
+        self.state = f"{root}/state"
         self.sessions = f"{root}/state/sessions"
         self.accounts = f"{root}/state/accounts"
         self.guards = f"{root}/state/guards"
@@ -29,6 +30,7 @@ class Home:
         self.confirmed = f"{root}/state/confirmed"
         self.headless = f"{root}/state/headless"
         self.last_sweep = f"{root}/state/sweep.json"
+        self.next_catch_up = f"{root}/state/catch-up.json"
         self.results = f"{root}/cache/results"
         self.index = f"{root}/index/history.sqlite"
         self.indexed_today = f"{root}/cache/today.json"
@@ -37,9 +39,10 @@ class Home:
         self.plugin = f"{root}/plugin"
         self.history = f"{root}/history"
         self.error_log = f"{root}/logs/errors.log"
+        self.crash_log = f"{root}/logs/last-crash.log"
 
     def further_records(self) -> list[str]:
-        """One for each config dir but the first."""
+        """Return the install records of all config dirs but the first."""
         names = sorted(name for name in files.names(self.installs) if name.startswith("chain-"))
         return [f"{self.installs}/{name}" for name in names if name.endswith(".json")]
 

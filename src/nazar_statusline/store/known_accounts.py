@@ -9,17 +9,39 @@ from nazar_statusline.store.state import QuotaJournal
 from nazar_statusline.system import files, paths
 
 
-def config_dirs(home: Home, *chosen: str | None) -> dict[str, str]:
-    """By account key: the one in use, the chosen ones, and each that has rendered or been installed in."""
-    journals = [name.removesuffix(".jsonl") for name in files.names(home.accounts) if name.endswith(".jsonl")]
-    rendered = [string(at(QuotaJournal(home, key).latest, "config_dir")) for key in journals]
+class Accounts:
+    """The config dir in use, the chosen one, and each that has rendered or been installed in.
+
+    `config_dirs` is by account key. `aliases` gives that key for the one that earlier releases made from a link's path.
+    """
+
+    def __init__(self, home: Home, chosen: str | None = None) -> None:
+        self.config_dirs: dict[str, str] = {}
+        self.aliases: dict[str, str] = {}
+        seen = filter(None, (chosen, *_rendered(home), *_installed(home)))
+        for folder in (profile.config_dir(), *map(profile.config_dir, seen)):
+            key = profile.account_key(folder)
+            if profile.path_key(folder) == key:
+                self.config_dirs[key] = folder
+            else:
+                self.config_dirs.setdefault(key, folder)
+                self.aliases[profile.path_key(folder)] = key
+
+    def names(self, chosen_names: dict[str, str]) -> dict[str, str]:
+        """Return each account's name by its key. Two of one name are told apart by the start of their keys."""
+        names = {key: profile.account_name(folder, chosen_names) for key, folder in self.config_dirs.items()}
+        taken = list(names.values())
+        for key, name in names.items():
+            if taken.count(name) > 1:
+                names[key] = f"{name} #{key[:4]}"
+        return names
+
+
+def _rendered(home: Home) -> list[str | None]:
+    keys = [name.removesuffix(".jsonl") for name in sorted(files.names(home.accounts)) if name.endswith(".jsonl")]
+    return [string(at(QuotaJournal(home, key).latest, "config_dir")) for key in keys]
+
+
+def _installed(home: Home) -> list[str]:
     records = map(files.read_object, (home.first_record, *home.further_records()))
-    installed = [paths.parent((string(at(record, "settingsPath")) or "").replace("\\", "/")) for record in records]
-    folders = [profile.config_dir(), *map(profile.config_dir, filter(None, (*chosen, *rendered, *installed)))]
-    return {profile.account_key(folder): folder for folder in folders}
-
-
-def names(folders: dict[str, str], chosen_names: dict[str, str]) -> dict[str, str]:
-    """By account key. Two config dirs of one name are told apart by the start of their keys."""
-    plain = {key: profile.account_name(folder, chosen_names) for key, folder in folders.items()}
-    return {key: f"{name} #{key[:4]}" if list(plain.values()).count(name) > 1 else name for key, name in plain.items()}
+    return [paths.parent((string(at(record, "settingsPath")) or "").replace("\\", "/")) for record in records]

@@ -12,39 +12,59 @@ if TYPE_CHECKING:
     from nazar_statusline.store.home import Home
 
 # How many times this payload has been handed over already.
-LOOP_MARKER, NO_FURTHER = "NAZAR_CHAINED", "99"
+LOOP_MARKER = "NAZAR_CHAINED"
+NO_FURTHER = "99"
 
 
 def depth() -> int:
     marker = getenv(LOOP_MARKER) or "0"
-    return int(marker) if marker.isascii() and marker.isdecimal() and len(marker) < 3 else int(NO_FURTHER)
+    if marker.isascii() and marker.isdecimal() and len(marker) < 3:
+        return int(marker)
+    return int(NO_FURTHER)
 
 
 def previous_command(home: Home, record_path: str | None, spare: str | None) -> str | None:
-    """`CCT_WRAP`, else the record's, else the launcher's copy. The bare command has to look for its record."""
+    """Return the command to hand over to.
+
+    `CCT_WRAP`, else the record's, else the launcher's copy. The bare command has to look for its record.
+    """
     handed_over = depth()
     if not handed_over and (chosen := _command(getenv("CCT_WRAP"))):
         return chosen
-    record = files.read_versioned(record_path) if record_path else _record(home)
+    if record_path:
+        record = files.read_versioned(record_path)
+    else:
+        record = _record(home)
     if record is None:
-        return None if handed_over else _command(spare)
+        if handed_over:
+            return None
+        return _command(spare)
     commands = commands_of(record)
-    return commands[handed_over] if handed_over < len(commands) else None
+    if handed_over < len(commands):
+        return commands[handed_over]
+    return None
 
 
 def commands_of(record: object) -> list[str | None]:
-    """The previous command. If that is a tool which wrapped us and calls us in turn, then the one before it."""
+    """Return the previous command. If that is a tool which wrapped us and calls us in turn, then the one before it."""
     earlier = at(record, "earlier")
-    return [command_in(line) for line in (at(record, "previous"), *(earlier if isinstance(earlier, list) else ()))]
+    lines = [at(record, "previous")]
+    if isinstance(earlier, list):
+        lines += earlier
+    return [command_in(line) for line in lines]
 
 
 def command_in(status_line: object) -> str | None:
-    """The client runs no other type, so neither do we."""
-    return _command(string(at(status_line, "command"))) if at(status_line, "type") in ("command", None) else None
+    """Return a status line's command, if its type is `command`. The client runs no other type, so neither do we."""
+    if at(status_line, "type") in ("command", None):
+        return _command(string(at(status_line, "command")))
+    return None
 
 
 def _command(text: str | None) -> str | None:
-    return text if text and text.strip() and "\0" not in text else None
+    if text and text.strip() and "\0" not in text:
+        return text
+    return None
 
 
 def _record(home: Home) -> dict[str, object] | None:

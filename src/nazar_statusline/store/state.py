@@ -15,14 +15,15 @@ if TYPE_CHECKING:
     from nazar_statusline.core.quota.logins import Login
 
 _FULL_JOURNAL = 16 * 1024
-_LONGEST_ENTRY = 256 * 1024  # far more than the bounded lists and texts of a state can reach
 
 
 class Journal:
+    longest_entry = 256 * 1024  # far more than the bounded lists and texts of a state can reach
+
     def __init__(self, path: str) -> None:
         self.path = path
         self.latest: dict[str, object] | None = None
-        content, offset = files.read_tail(path, _LONGEST_ENTRY) or (b"", 0)
+        content, offset = files.read_tail(path, self.longest_entry) or (b"", 0)
         self.size = offset + len(content)
         end = len(content)
         while end > 0 and self.latest is None:
@@ -61,6 +62,9 @@ class QuotaJournal(Journal):
         self.logins = [windows for login in logins if (windows := quota.reported(login))]
 
     def save_logins(self, logins: list[Login], config_dir: str) -> None:
-        """The config dir is kept so that a reader can name the account, and find its transcripts and registry."""
+        """Save the account's readings.
+
+        The config dir is kept so that a reader can name the account, and find its transcripts and registry.
+        """
         first, *others = [quota.dump(login) for login in logins] or [{}]
         self.save({"windows": first, "others": others, "config_dir": config_dir})

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from nazar_statusline.core.formats import DAY, MINUTE
-from nazar_statusline.core.values import number
+from nazar_statusline.core.values import at, number
 from nazar_statusline.store import captures, turn_log
+from nazar_statusline.store.state import Journal
 from nazar_statusline.system import files, timestamps
 from nazar_statusline.system.processes import is_running
 
@@ -18,16 +19,13 @@ _LONGEST_PAUSE = 8 * DAY
 _DOUBT_SECONDS = 7 * DAY
 
 
-def sweep(home: Home, history_days: int, options_are_sound: bool, now: float) -> None:
+def sweep(home: Home, history_days: int | None, options_are_sound: bool, now: float) -> None:
     for folder in (home.captures, home.headless, home.sessions, home.accounts, home.guards, home.cache, home.results):
         for name in files.names(folder):
             if name.endswith(files.TEMPORARY_SUFFIX) and _is_stray(folder, name, now):
                 files.remove(f"{folder}/{name}")
-    remove_linked_bytecode(home)
     trusted, doubted_since = trusted_time(home, now)
     files.write_versioned(home.last_sweep, {"trusted": trusted, "doubted_since": doubted_since})
-    if options_are_sound and not history_days:
-        remove_index(home)
     if not options_are_sound or doubted_since:
         return
     folders = home.results, home.pauses, home.confirmed
@@ -37,36 +35,25 @@ def sweep(home: Home, history_days: int, options_are_sound: bool, now: float) ->
             files.remove(path)
     _sweep_state(home, now)
     if history_days:  # turning the history off stops it, and deletes nothing
-        oldest = turn_log.day_file(now - history_days * DAY)
-        for name in files.names(home.history):
-            if name.endswith(turn_log.SUFFIX) and name < oldest:
-                files.remove(f"{home.history}/{name}")
+        for path in expired_log_files(home, history_days, now):
+            files.remove(path)
 
 
-def remove_index(home: Home) -> None:
-    """With its side files, and any damaged copy."""
-    folder, _, index = home.index.rpartition("/")
-    for name in files.names(folder):
-        if name.startswith(index):
-            files.remove(f"{folder}/{name}")
-    files.remove(home.indexed_today)
-
-
-def remove_linked_bytecode(home: Home) -> None:
-    """Version 0.2.2 kept its code in the cache. Its launchers work without these files too."""
-    for name in files.names(home.cache):
-        if name.startswith(("modules.", "start.")):
-            files.remove(f"{home.cache}/{name}")
+def expired_log_files(home: Home, history_days: int, now: float) -> list[str]:
+    oldest = turn_log.day_file(max(0, now - history_days * DAY))
+    names = (name for name in files.names(home.history) if name.endswith(turn_log.SUFFIX))
+    return [f"{home.history}/{name}" for name in names if name < oldest]
 
 
 def trusted_time(home: Home, now: float) -> tuple[float, float | None]:
-    """The last time at which the clock agreed with our files, and since when it has not.
+    """Return the last time at which the clock agreed with our files, and since when it has not.
 
     A clock that has jumped ahead looks just like a long holiday. So after either, nothing is removed until the clock
     has kept to its new time for a week.
     """
     saved = files.read_versioned(home.last_sweep) or {}
-    trusted, doubted_since = number(saved.get("trusted")), number(saved.get("doubted_since"))
+    trusted = number(saved.get("trusted"))
+    doubted_since = number(saved.get("doubted_since"))
     if trusted is None:
         days = (timestamps.read(f"{name[:10]}T23:59:59Z") for name in files.names(home.history))
         trusted = max(filter(None, days), default=now)
@@ -76,17 +63,34 @@ def trusted_time(home: Home, now: float) -> tuple[float, float | None]:
         return now, None
     if doubted_since is None or not 0 <= now - doubted_since <= _DOUBT_SECONDS + _LONGEST_PAUSE:
         return trusted, now
-    return (now, None) if now - doubted_since >= _DOUBT_SECONDS else (trusted, doubted_since)
+    if now - doubted_since >= _DOUBT_SECONDS:
+        return (now, None)
+    return (trusted, doubted_since)
 
 
 def _sweep_state(home: Home, now: float) -> None:
-    """State is written only when it changes, so it lives as long as its capture does."""
+    """Delete the state of sessions that are gone.
+
+    State is written only when it changes, so it lives as long as its capture does.
+    """
     captured = {name.removesuffix(".json") for folder in (home.captures, home.headless) for name in files.names(folder)}
     for folder in (home.sessions, home.guards):
         for name in files.names(folder):
-            path, (stem, _, suffix) = f"{folder}/{name}", name.rpartition(".")
-            if suffix in ("json", "jsonl") and stem not in captured and _older(path, now - _TEMPORARY_SECONDS):
+            path = f"{folder}/{name}"
+            (stem, _, suffix) = name.rpartition(".")
+            is_unused = suffix in ("json", "jsonl") and stem not in captured and _older(path, now - _TEMPORARY_SECONDS)
+            if is_unused and not _has_a_running_process(path):
                 files.remove(path)
+
+
+def _has_a_running_process(state_path: str) -> bool:
+    """Return whether a session is still open. A terminal can stay open for weeks without a render."""
+    processes = at(Journal(state_path).latest, "processes")
+    if isinstance(processes, list):
+        pids = [str(at(process, "pid")) for process in processes]
+    else:
+        pids = []
+    return any(pid.isdecimal() and is_running(int(pid)) for pid in pids)
 
 
 def _older(path: str, limit: float) -> bool:

@@ -22,10 +22,12 @@ def day_file(seconds: float) -> str:
 
 
 def record(outcome: Outcome, figures: Figures, project: Project | None) -> dict[str, object]:
-    state, process, payload = outcome.state, outcome.process, figures.payload
+    state = outcome.state
+    process = outcome.process
+    payload = figures.payload
     # A compaction that comes before a prompt's first response belongs to the turn that is about to begin.
     is_between_turns = process.turns.gap == COMPACTED and payload.prompt != process.turn_prompt
-    return {
+    entry: dict[str, object] = {
         "v": RECORD_VERSION,
         "time": round(figures.now, 3),
         "session": text(payload.session_id) or "unknown",
@@ -44,10 +46,16 @@ def record(outcome: Outcome, figures: Figures, project: Project | None) -> dict[
         "cost": payload.cost,
         "spent": state.spent,
         "added": round(outcome.spent, 9),
-        "quota": {window.name: [window.percent, window.resets_at] for window in figures.quota},
+        "is_first": outcome.is_new_process,
+        "quota": {window.name: [window.percent, window.resets_at] for window in figures.quota if outcome.has_news},
         "compaction": outcome.compaction,
         "compactions": state.compactions,
     }
+    if outcome.is_new_process and payload.uptime_ms is not None:
+        entry["began"] = round(max(0, figures.now - payload.uptime_ms / 1000), 3)
+    if process.stated.start:
+        entry["optional_start"] = process.stated.optional_start
+    return entry
 
 
 def append(home: Home, entry: dict[str, object], now: float) -> None:

@@ -18,4 +18,6 @@ else:
 
     def getenv(name: str) -> str | None:
         value = os.environ.get(name.encode())
-        return None if value is None else value.decode(sys.getfilesystemencoding(), "surrogateescape")
+        if value is None:
+            return None
+        return value.decode(sys.getfilesystemencoding(), "surrogateescape")

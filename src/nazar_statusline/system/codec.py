@@ -23,7 +23,9 @@ def _refuse(value: object) -> object:
 
 def _integer(digits: str) -> float:
     # int() refuses thousands of digits, and one odd field must not cost the others.
-    return int(digits) if len(digits) < 100 else float(digits)
+    if len(digits) < 100:
+        return int(digits)
+    return float(digits)
 
 
 class _Dialect:
@@ -45,7 +47,7 @@ except Exception:
 
 
 def parse_object(data: bytes, strict: bool = True) -> dict[str, object] | None:
-    """The object that is all of `data`, or None. Unless strict, NaN and broken UTF-8 are let through."""
+    """Return the object that is all of `data`, or None. Unless strict, NaN and broken UTF-8 are let through."""
     data = trim(data)
     if not (data.startswith(b"{") and data.endswith(b"}")):
         return None
@@ -69,7 +71,9 @@ def _parse_slowly(data: bytes, strict: bool) -> dict[str, object] | None:
             value = json.loads(data.decode(errors="replace"), strict=False, parse_int=_integer)
     except (ValueError, RecursionError):
         return None
-    return value if isinstance(value, dict) else None
+    if not isinstance(value, dict):
+        return None
+    return value
 
 
 def encode(value: object) -> bytes:

@@ -20,14 +20,15 @@ def write(path: Path, data: bytes, mode: int | None = None, last_check: Callable
 
 
 def write_in_place_of(path: Path, data: bytes) -> None:
-    """A link of either kind is replaced, and what it led to is not touched."""
+    """Write a file atomically. A link of either kind is replaced, and what it led to is not touched."""
     with _staged(path.absolute().parent, data, 0o600, like=path) as temporary:
         files.replace(str(temporary), str(path))
 
 
 def create(path: Path, data: bytes, like: Path) -> None:
-    """Raises FileExistsError rather than overwrite."""
+    """Write a private copy with the owner of `like`. Raises FileExistsError rather than overwrite."""
     with _staged(path.parent, data, None, like) as temporary:
+        temporary.chmod(0o600)
         try:
             os.link(temporary, path)
         except OSError:  # the name is taken, or the file system has no hard links

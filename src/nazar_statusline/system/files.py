@@ -17,8 +17,11 @@ TEMPORARY_SUFFIX = ".tmp"
 _BINARY = getattr(os, "O_BINARY", 0)
 _READ = os.O_RDONLY | _BINARY | getattr(os, "O_NONBLOCK", 0)  # opening a FIFO would wait for its writer
 _WRITE = os.O_WRONLY | os.O_CREAT | _BINARY | getattr(os, "O_NONBLOCK", 0)
-_FILE_TYPE, _REGULAR = 0o170000, 0o100000
-_RETRIES, _RETRY_SECONDS = 40, 0.005
+_FILE_TYPE = 0o170000
+_REGULAR = 0o100000
+_RETRIES = 40
+_RETRY_SECONDS = 0.005
+_APPEND_TRIES = 400
 _LOCKED_BYTES = 2**30
 
 
@@ -35,16 +38,18 @@ class Version:
 
 
 def version(path: str) -> Version | None:
-    """None for a folder, a FIFO or a device too."""
+    """Return what tells a file's versions apart, or None if it is missing, a folder, a FIFO or a device."""
     try:
         status = os.stat(path)
     except (OSError, ValueError):
         return None
-    return Version(path, status) if status.st_mode & _FILE_TYPE == _REGULAR else None
+    if status.st_mode & _FILE_TYPE == _REGULAR:
+        return Version(path, status)
+    return None
 
 
 def read_tail(path: str, most: int, start: int = 0) -> tuple[bytes, int] | None:
-    """The last `most` bytes of a regular file, none of them before `start`, and their offset. Or None."""
+    """Return the last `most` bytes of a regular file, none of them before `start`, and their offset. Or None."""
     try:
         return _read_part(path, most, start, from_end=True)
     except (OSError, ValueError):
@@ -52,7 +57,10 @@ def read_tail(path: str, most: int, start: int = 0) -> tuple[bytes, int] | None:
 
 
 def read_at(path: str, start: int, most: int) -> bytes:
-    """It raises OSError, so that a file that cannot be read is never taken for one that ends here."""
+    """Read a part of a file.
+
+    It raises OSError, so that a file that cannot be read is never taken for one that ends here.
+    """
     return _read_part(path, most, start, from_end=False)[0]
 
 
@@ -71,19 +79,25 @@ def _read_part(path: str, most: int, start: int, from_end: bool) -> tuple[bytes,
 
 
 def read(path: str, most: int = LARGEST_INPUT) -> bytes | None:
-    """A whole regular file, or None if it is missing, unreadable or larger than `most`."""
+    """Return a whole regular file, or None if it is missing, unreadable or larger than `most`."""
     found = read_tail(path, most)
-    return found[0] if found and found[1] == 0 else None
+    if found and found[1] == 0:
+        return found[0]
+    return None
 
 
 def read_object(path: str, most: int = LARGEST_INPUT) -> dict[str, object] | None:
     data = read(path, most)
-    return codec.parse_object(data) if data else None
+    if not data:
+        return None
+    return codec.parse_object(data)
 
 
 def read_versioned(path: str, most: int = LARGEST_INPUT) -> dict[str, object] | None:
     document = read_object(path, most)
-    return document if document and document.get("schemaVersion") == SCHEMA_VERSION else None
+    if document and document.get("schemaVersion") == SCHEMA_VERSION:
+        return document
+    return None
 
 
 def size(path: str) -> int | None:
@@ -156,11 +170,20 @@ def write_at(path: str, offset: int, data: bytes) -> None:
 
 
 def append(path: str, data: bytes) -> None:
-    _put(path, os.O_APPEND, data)
+    """Add to the end of a file. Windows seeks and then writes, so there two processes have to take turns."""
+    if not WINDOWS:
+        _put(path, os.O_APPEND, data)
+        return
+    with Lock(parent(path), name=".append-lock") as lock:
+        lock.wait_for(path, tries=_APPEND_TRIES)
+        _put(path, os.O_APPEND, data)
 
 
 def write(path: str, data: bytes) -> None:
-    """Readers see the old content or the new. The temporary's name tells a sweep whose it is."""
+    """Write a file atomically.
+
+    Readers see the old content or the new. The temporary's name tells a sweep whose it is.
+    """
     temporary = f"{parent(path)}/.{os.getpid()}{TEMPORARY_SUFFIX}"
     try:
         _put(temporary, os.O_TRUNC, data)
@@ -194,8 +217,8 @@ def remove(path: str) -> None:
 class Lock:
     """Keeps other writers out of a read-then-write. A kill releases it, and after 0.2 s we go on without it."""
 
-    def __init__(self, folder: str) -> None:
-        self.path = f"{folder}/.lock"
+    def __init__(self, folder: str, name: str = ".lock") -> None:
+        self.path = f"{folder}/{name}"
         self.descriptor: int | None = None
 
     def __enter__(self) -> Lock:
@@ -209,14 +232,14 @@ class Lock:
         if self.descriptor is not None:
             os.close(self.descriptor)
 
-    def wait_for(self, key: str) -> None:
-        for _ in range(_RETRIES):
+    def wait_for(self, key: str, tries: int = _RETRIES) -> None:
+        for _ in range(tries):
             if self.descriptor is None or self.take(key):
                 return
             time.sleep(_RETRY_SECONDS)
 
     def take(self, key: str) -> bool:
-        """Each key locks one byte of the file, so that one session never waits for another."""
+        """Try to take the lock. Each key locks one byte of the file, so that one session never waits for another."""
         if self.descriptor is None:
             return False
         os.lseek(self.descriptor, int(digest(key), 16) % _LOCKED_BYTES, 0)

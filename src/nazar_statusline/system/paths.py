@@ -8,7 +8,7 @@ _MOST_LINKS = 40
 
 
 def absolute(path: str) -> str:
-    """One spelling for a path: `~` expanded, and no `.`, `..`, doubled or final slash."""
+    """Return one spelling for a path: `~` expanded, and no `.`, `..`, doubled or final slash."""
     if WINDOWS:
         return os.path.abspath(os.path.expanduser(path)).replace("\\", "/")
     if path == "~" or path.startswith("~/"):
@@ -23,10 +23,11 @@ def absolute(path: str) -> str:
 
 
 def real(path: str) -> str:
-    """With symbolic links resolved. A loop of them is left as it is."""
+    """Return a path with symbolic links resolved. A loop of them is left as it is."""
     if WINDOWS:
         return os.path.realpath(path).replace("\\", "/")
-    resolved, links_left = "", _MOST_LINKS
+    resolved = ""
+    links_left = _MOST_LINKS
     rest = absolute(path).split("/")[1:]
     while rest:
         candidate = f"{resolved}/{rest.pop(0)}"
@@ -37,19 +38,24 @@ def real(path: str) -> str:
         if target is None:
             resolved = candidate
         else:
-            rest = absolute(target if target.startswith("/") else f"{resolved}/{target}").split("/")[1:] + rest
-            resolved, links_left = "", links_left - 1
+            if not target.startswith("/"):
+                target = f"{resolved}/{target}"
+            rest = absolute(target).split("/")[1:] + rest
+            resolved = ""
+            links_left = links_left - 1
     return resolved
 
 
 def under_home(path: str) -> str | None:
-    """`/home/me/work` as `~/work`, or None if it lies elsewhere."""
+    """Return `/home/me/work` as `~/work`, or None if it lies elsewhere."""
     home = absolute("~")
-    return "~" + path.removeprefix(home) if home != "/" and (path + "/").startswith(home + "/") else None
+    if home != "/" and (path + "/").startswith(home + "/"):
+        return "~" + path.removeprefix(home)
+    return None
 
 
 def find_program(name: str) -> str | None:
-    """Unlike the usual search it never looks in the working directory, which is the user's project."""
+    """Search the PATH. Unlike the usual search it never looks in the working directory, which is the user's project."""
     for folder in (getenv("PATH") or "").split(";" if WINDOWS else ":"):
         is_absolute = folder[1:2] == ":" if WINDOWS else folder.startswith("/")
         if is_absolute and os.access(f"{folder}/{name}", os.X_OK):

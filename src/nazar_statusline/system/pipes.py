@@ -13,7 +13,7 @@ _COERCED_LOCALES = (b"C.UTF-8", b"C.utf8", b"UTF-8")
 
 
 def holding(payload: bytes) -> int:
-    """A descriptor that gives these bytes and then ends, with no process to feed it."""
+    """Return a descriptor that gives these bytes and then ends, with no process to feed it."""
     reader, writer = os.pipe()
     os.set_blocking(writer, False)
     try:
@@ -39,7 +39,7 @@ def _nameless_file() -> int:
 
 
 def environment_before_python() -> dict[bytes, bytes]:
-    """Under the C locale Python sets LC_CTYPE for itself. Undo that."""
+    """Return the environment as we got it. Under the C locale Python has set LC_CTYPE for itself."""
     environment: dict[bytes, bytes] = dict(getattr(os, "environb", None) or os.environ)  # type: ignore[arg-type]
     if environment.get(b"LC_CTYPE") not in _COERCED_LOCALES:
         return environment
@@ -51,4 +51,6 @@ def environment_before_python() -> dict[bytes, bytes]:
             del environment[b"LC_CTYPE"]
         return environment
     del environment[b"LC_CTYPE"]
-    return environment | {b"LC_CTYPE": rest.partition(b"\0")[0]} if was_set else environment
+    if was_set:
+        return environment | {b"LC_CTYPE": rest.partition(b"\0")[0]}
+    return environment

@@ -6,12 +6,16 @@ import sys
 
 from nazar_statusline.system.calls import os
 
-_QUERY_LIMITED_INFORMATION, _STILL_ACTIVE = 0x1000, 259
+_QUERY_LIMITED_INFORMATION = 0x1000
+_STILL_ACTIVE = 259
 _STATE, _START_TIME = 0, 19  # among the fields that follow the name in /proc/PID/stat
 
 
 def is_running(pid: int, started: str | None = None) -> bool:
-    """On Linux, `started` is its start time in clock ticks, which tells it from a later process with the same id."""
+    """Return whether a process runs.
+
+    On Linux, `started` is its start time in clock ticks, which tells it from a later process with the same id.
+    """
     if sys.platform == "win32" or not exists(pid):
         return exists(pid)
     try:
@@ -23,7 +27,7 @@ def is_running(pid: int, started: str | None = None) -> bool:
 
 
 def exists(pid: int) -> bool:
-    """The quick test, which takes a zombie for a process."""
+    """Return quickly whether a process exists. A zombie does."""
     if not 0 < pid < 2**31:
         return False
     if sys.platform == "win32":  # there, signal 0 is Ctrl-C
@@ -44,7 +48,7 @@ def exists(pid: int) -> bool:
 
 
 def namespace() -> str | None:
-    """As in "pid:[4026531836]". A process id from another one, such as a container's, means nothing here."""
+    """Return our PID namespace, as in "pid:[4026531836]". A process id from another one means nothing here."""
     try:
         return os.readlink("/proc/self/ns/pid")
     except OSError:

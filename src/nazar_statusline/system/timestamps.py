@@ -7,6 +7,7 @@ import time
 _DAYS_BEFORE_MONTH = (0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334)
 _LEAP_DAYS_BEFORE_1970 = 477
 _LAST_YEAR = 2983  # Windows has no local time for the year 3001
+_LONGEST = 64
 _midnights: dict[str, int] = {}  # a transcript has thousands of times on a few dates
 
 
@@ -15,14 +16,16 @@ def write(seconds: float) -> str:
 
 
 def read(value: object) -> float | None:
-    """As in 2026-03-01T12:00:00.000Z, or with an offset such as +02:00."""
-    if not isinstance(value, str):
+    """Parse a time such as 2026-03-01T12:00:00.000Z, or one with an offset such as +02:00."""
+    if not isinstance(value, str) or len(value) > _LONGEST:
         return None
     try:
         if value.endswith("Z"):
-            moment, offset = value[:-1], 0
+            moment = value[:-1]
+            offset = 0
         elif value[-6:-5] in ("+", "-") and value[-3:-2] == ":":
-            moment, offset = value[:-6], 3600 * int(value[-6:-3]) + 60 * int(value[-6] + value[-2:])
+            moment = value[:-6]
+            offset = 3600 * int(value[-6:-3]) + 60 * int(value[-6] + value[-2:])
         else:
             return None
         date, _, clock = moment.partition("T")
@@ -31,7 +34,9 @@ def read(value: object) -> float | None:
         midnight = _midnights.get(date) or _midnights.setdefault(date, _midnight(date))
     except ValueError:
         return None
-    return midnight + seconds - offset if 0 <= seconds <= 86_401 else None
+    if 0 <= seconds <= 86_401:
+        return midnight + seconds - offset
+    return None
 
 
 def _midnight(date: str) -> int:

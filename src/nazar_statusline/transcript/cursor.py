@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 
-from nazar_statusline.core.stored import Stored, is_string, is_whole
 from nazar_statusline.core.values import digest
 from nazar_statusline.system import codec, files
 
@@ -17,30 +16,46 @@ _CHUNK_BYTES = 256 * 1024
 _MARK_BYTES = 256
 
 
-class Cursor(Stored):
+class Cursor:
     """How far a file was read. `stamp` and `size` are the file's once all of it was, and `mark` stands for its ends."""
 
-    FIELDS = {"offset": is_whole, "size": is_whole, "stamp": is_string, "mark": is_string}
-    offset = size = 0
-    stamp = mark = ""
+    __slots__ = ("mark", "offset", "size", "stamp")
+
+    def __init__(self, offset: int = 0, size: int = 0, stamp: str = "", mark: str = "") -> None:
+        self.offset = offset
+        self.size = size
+        self.stamp = stamp
+        self.mark = mark
+
+    @classmethod
+    def restored(cls, saved: object) -> Cursor:
+        """Return the cursor that `dump` gave, or one at the start if that is damaged."""
+        if isinstance(saved, list) and list(map(type, saved)) == [int, int, str, str] and saved[0] >= 0:
+            return cls(*saved)
+        return cls()
+
+    def dump(self) -> list[object]:
+        return [self.offset, self.size, self.stamp, self.mark]
 
     def has_read(self, file: files.Version) -> bool:
         return self.stamp == file.stamp
 
     def fits(self, file: files.Version) -> bool:
-        """Whether the file has at most grown. One that was written to and is no longer was rewritten."""
+        """Return whether the file has at most grown. One that was written to and is no longer was rewritten."""
         if not self.offset or self.has_read(file):
             return True
         is_rewritten = file.size < self.offset or (bool(self.stamp) and file.size <= self.size)
         return not is_rewritten and self.mark == self._mark(file.path)
 
     def read_on(self, file: files.Version, most: float = float("inf")) -> Iterator[list[bytes]]:
-        """The new lines with their ends, some at a time, up to about `most` bytes. It may raise OSError."""
-        start, self.stamp = self.offset, ""
+        """Yield the new lines with their ends, some at a time, up to about `most` bytes. It may raise OSError."""
+        start = self.offset
+        self.stamp = ""
         while self.offset - start < most or self.offset == file.size:
             lines, length = _whole_lines(file, self.offset)
             if not length:
-                self.stamp, self.size = file.stamp, file.size
+                self.stamp = file.stamp
+                self.size = file.size
                 break
             self.offset += length
             yield lines
@@ -53,7 +68,7 @@ class Cursor(Stored):
 
 
 def _whole_lines(file: files.Version, start: int) -> tuple[list[bytes], int]:
-    """A chunk of lines, and its length. A line that is still being written is left."""
+    """Return a chunk of lines, and its length. A line that is still being written is left."""
     length = _CHUNK_BYTES
     while True:
         data = files.read_at(file.path, start, min(length, file.size - start))
@@ -62,7 +77,9 @@ def _whole_lines(file: files.Version, start: int) -> tuple[list[bytes], int]:
         if lines:
             return lines, len(data) - len(rest)
         if len(data) < length:  # the file ends here, and its last line counts once it is whole
-            return ([data], len(data)) if codec.parse_object(data, strict=False) is not None else ([], 0)
+            if codec.parse_object(data, strict=False) is not None:
+                return ([data], len(data))
+            return ([], 0)
         if length >= LONGEST_LINE:
             return [], len(data)  # its remainder will not parse, and is skipped too
         length = min(LONGEST_LINE, length * 4)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    Counts = tuple[int, int, int, int]  # input, output, cache writes and cache reads
+    from nazar_statusline.core.tokens import Tokens
 
 
 class Event:
-    """`uuid` is its record's. The client sometimes writes a record twice."""
+    """Something that a transcript tells. `uuid` is its record's. The client sometimes writes a record twice."""
 
     uuid: str | None = None
     session: str | None = None
@@ -25,32 +25,30 @@ class Response(Event):
     message_id: str
     is_named = True  # by a request id; some gateways give none
     model: str | None
-    counts: Counts
+    tokens: Tokens
     written_for_an_hour = 0  # of the cache writes; the others last five minutes
     has_lifetime = False  # whether the record says how its writes were split
+    web_searches = 0
+    is_fast = False
+    is_us_only = False
     agent: str | None = None  # a subagent's id, which may be empty. None in the main conversation
-    is_copy = False  # a fork's, of its parent's response
+    copied_from: str | None = None  # in a fork, the session whose response this is
     is_final = True  # else the count of its output may be far too low
     effort: str | None = None
     requested_model: str | None = None  # as the client names it, which a gateway may not
     requested_lifetime: object = None
+    request_timestamp: object = None  # of the prompt or result that it answers, as written
     miss_reason: str | None = None
-    # With the advisor, a response is several requests. These are the first one's counts, and the last one's.
-    opening: Counts
-    closing: Counts | None  # None if it says nothing of the conversation's size
+    credential: str | None = None  # who pays: `login`, `key`, `token` or `cloud`
+    folder: str | None = None  # the project's, which `/cd` changes
+    # With the advisor or a fallback, a response is several requests.
+    first_request: Tokens
+    last_request: Tokens | None  # None for a call of the advisor, which is outside the conversation
+    context: int | None = None  # the size of the main conversation
 
     @property
     def message(self) -> str:
-        sent, _, written, read = self.counts
-        return f"{self.message_id} {sent + written + read}"
-
-    @property
-    def context(self) -> int | None:
-        """The size of the main conversation."""
-        if self.agent is not None or self.closing is None:
-            return None
-        sent, _, written, read = self.closing
-        return sent + written + read or None
+        return f"{self.message_id} {self.tokens.sent}"
 
 
 class Call:
@@ -79,7 +77,7 @@ class ToolResult:
 
 
 class ToolResults(Event):
-    """`outcome` is the client's own account of them, which differs by tool."""
+    """The results of tool calls. `outcome` is the client's own account of them, which differs by tool."""
 
     results: list[ToolResult]
     outcome: object
@@ -106,15 +104,27 @@ class Place(Event):
 
 
 class Title(Event):
+    """A session's name: one that the user chose, or the client's own."""
+
     name: str | None
+    is_chosen: bool
 
 
-class Exit(Event):
-    """A process has ended. `total` is its running cost in dollars, or None if the client knew no price."""
+class Ending(Event):
+    """A process has ended. `total` is its running cost in dollars, and `tokens` all that it was charged for."""
 
     started: float
     total: float | None
     by_model: dict[str, float]
+    tokens: int
+    has_unknown_model: bool  # whose price the client has guessed
+
+
+class LimitHit(Event):
+    """The server has refused a request, as a window of the quota was used up."""
+
+    window: str
+    resets_at: float
 
 
 class TaskReminder(Event):

@@ -63,6 +63,10 @@ class _Record(TypedDict, total=False):
     attachment: Any
     compactMetadata: Any
     customTitle: Any
+    aiTitle: Any
+    credential: Any
+    relocatedCwd: Any
+    quotaLimits: Any
     totalCostUSD: Any
     startTime: Any
     modelUsage: Any
@@ -73,7 +77,10 @@ _decode = cast("decoder.Parse", msgspec.json.Decoder(_Record).decode)
 
 
 def parse_line(line: bytes) -> dict[str, Any] | None:
-    """msgspec is strict, so it never has the last word on a line."""
+    """Parse one record with msgspec, or else as the line does.
+
+    msgspec is strict, so it never has the last word on a line.
+    """
     try:
         return _decode(line)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+from nazar_statusline.core.tokens import Tokens
 from nazar_statusline.core.values import at, string, text, whole
 from nazar_statusline.transcript.events import Call, Prompt, Reply, Response, ToolResult, ToolResults
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-    from nazar_statusline.transcript.events import Counts
 
     Fields = dict[str, Any]
 
@@ -18,32 +17,57 @@ _IMAGE_CHARACTERS = 6000
 
 
 def responses(message: Fields, usage: Fields) -> tuple[Response, list[tuple[int, Response]]]:
-    """The response, and each call of the advisor within it, with its place. The response's counts leave those out."""
-    response, advice = _counted(message.get("model"), usage), []
+    """Return the response, and each call of the advisor within it, with its place. Those have tokens of their own."""
+    response = _counted(message.get("model"), usage)
     response.is_final = message.get("stop_reason") is not None
+    if usage.get("speed") == "fast":
+        response.is_fast = True
+    if usage.get("inference_geo") == "us":
+        response.is_us_only = True
+    if "server_tool_use" in usage:
+        response.web_searches = whole(at(usage, "server_tool_use", "web_search_requests")) or 0
     if "diagnostics" in message:
         reason = at(message, "diagnostics", "cache_miss_reason")
         response.miss_reason = text(at(reason, "type") or reason)
     iterations = usage.get("iterations")
-    if type(iterations) is list and iterations:
-        requests = [_counted(None, one).counts for one in iterations if at(one, "type") == "message"]
-        if requests:
-            response.opening, response.closing = requests[0], requests[-1]
-        for index, iteration in enumerate(iterations):
-            if at(iteration, "type") == "advisor_message":
-                call = _counted(iteration.get("model"), iteration)
-                call.closing = None
-                advice.append((index, call))
-    return response, advice
+    if type(iterations) is not list or not iterations:
+        return response, []
+    _take_requests(response, iterations)
+    return response, _advisor_calls(response, iterations)
+
+
+def _take_requests(response: Response, iterations: list[Any]) -> None:
+    """Note the sizes of the first and the last request, of which the record's own counts are the sum."""
+    requests = [_counted(None, one) for one in iterations if at(one, "type") in ("message", "fallback_message")]
+    if not requests:
+        return
+    response.first_request = requests[0].tokens
+    response.last_request = requests[-1].tokens
+    if sum(at(one, "type") == "message" for one in iterations) > 1:  # the record's split is only the first one's
+        response.tokens.written = max(response.tokens.written, sum(one.tokens.written for one in requests))
+        for_an_hour = sum(one.written_for_an_hour for one in requests)
+        response.written_for_an_hour = max(response.written_for_an_hour, for_an_hour)
+
+
+def _advisor_calls(response: Response, iterations: list[Any]) -> list[tuple[int, Response]]:
+    calls = []
+    for place, iteration in enumerate(iterations):
+        if at(iteration, "type") == "advisor_message":
+            call = _counted(iteration.get("model"), iteration)
+            call.last_request = None
+            call.is_us_only = response.is_us_only
+            calls.append((place, call))
+    return calls
 
 
 def _counted(model: object, usage: Fields) -> Response:
-    response, written = Response(), 0
+    response = Response()
+    written = 0
     if type(split := usage.get("cache_creation")) is dict:
         response.written_for_an_hour = whole(split.get("ephemeral_1h_input_tokens")) or 0
         written = response.written_for_an_hour + (whole(split.get("ephemeral_5m_input_tokens")) or 0)
         response.has_lifetime = written > 0
-    counts: Counts = (
+    tokens = Tokens(
         whole(usage.get("input_tokens")) or 0,
         whole(usage.get("output_tokens")) or 0,
         # The client writes a split of zeros itself when a gateway sends none.
@@ -51,13 +75,15 @@ def _counted(model: object, usage: Fields) -> Response:
         whole(usage.get("cache_read_input_tokens")) or 0,
     )
     response.model = text(model)
-    response.counts = response.opening = response.closing = counts
+    response.tokens = response.first_request = response.last_request = tokens
     return response
 
 
 def reply(message: Fields) -> Reply | None:
-    """None if the record calls no tool and its tokens were counted."""
-    calls, characters, is_counted = [], 0, message.get("stop_reason") is not None
+    """Return what a response said, or None if the record calls no tool and its tokens were counted."""
+    calls = []
+    characters = 0
+    is_counted = message.get("stop_reason") is not None
     for block in _blocks(message.get("content")):
         if block.get("type") == "tool_use":
             calls.append(Call(string(block.get("id")), text(block.get("name")), block.get("input")))
@@ -66,7 +92,8 @@ def reply(message: Fields) -> Reply | None:
     if not calls and not characters:
         return None
     event = Reply()
-    event.calls, event.characters = calls, characters
+    event.calls = calls
+    event.characters = characters
     return event
 
 
@@ -80,7 +107,8 @@ def sent_by_user(record: Fields) -> Prompt | ToolResults:
     ]
     if results:
         event = ToolResults()
-        event.results, event.outcome = results, record.get("toolUseResult")
+        event.results = results
+        event.outcome = record.get("toolUseResult")
         return event
     opening = string(content) or next(filter(None, (string(block.get("text")) for block in blocks)), "")
     is_the_clients = record.get("isMeta") or record.get("isCompactSummary")
@@ -91,7 +119,9 @@ def sent_by_user(record: Fields) -> Prompt | ToolResults:
 
 
 def _blocks(content: object) -> list[Fields]:
-    return [block for block in content if type(block) is dict] if type(content) is list else []
+    if type(content) is list:
+        return [block for block in content if type(block) is dict]
+    return []
 
 
 def _length(content: object, depth: int = 0) -> int:
@@ -101,4 +131,6 @@ def _length(content: object, depth: int = 0) -> int:
         if content.get("type") == "image":
             return _IMAGE_CHARACTERS
         content = list(content.values())
-    return sum(_length(part, depth + 1) for part in content) if isinstance(content, list) and depth < 50 else 0
+    if isinstance(content, list) and depth < 50:
+        return sum(_length(part, depth + 1) for part in content)
+    return 0

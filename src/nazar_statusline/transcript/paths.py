@@ -17,14 +17,18 @@ _PACKAGED_DESKTOP = "Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming"
 
 
 def below(folder: str, on_error: Callable[[OSError], None] | None = None) -> Iterator[str]:
-    """Every transcript, at any depth. Links are followed, and a folder that several lead to is walked once."""
-    waiting, walked = [folder], set()
+    """Yield every transcript, at any depth. Links are followed, and a folder that several lead to is walked once."""
+    waiting = [folder]
+    walked = set()
     while waiting:
         folder = waiting.pop()
         try:
             status = os.stat(folder)
             identity = (status.st_dev, status.st_ino) if status.st_ino else folder
-            entries = [] if identity in walked else sorted(os.scandir(folder), key=lambda entry: entry.name)
+            if identity in walked:
+                entries = []
+            else:
+                entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
             walked.add(identity)
         except OSError as error:
             if on_error and isinstance(error, PermissionError):  # a dead link or a plain file hides nothing
@@ -38,9 +42,15 @@ def below(folder: str, on_error: Callable[[OSError], None] | None = None) -> Ite
 
 
 def project_roots(config_dir: str) -> list[str]:
-    """Claude Desktop's Cowork tasks draw on the user's own quota, so they count for the default config dir."""
-    is_default = config_dir == paths.absolute("~/.claude")
-    return [f"{folder}/projects" for folder in (config_dir, *(_cowork_config_dirs() if is_default else ()))]
+    """Return the `projects` folders of an account.
+
+    Claude Desktop's Cowork tasks draw on the user's own quota, so they count for the default config dir.
+    """
+    is_default = paths.real(config_dir) == paths.real("~/.claude")
+    folders = [config_dir]
+    if is_default:
+        folders += _cowork_config_dirs()
+    return [f"{folder}/projects" for folder in folders]
 
 
 def _cowork_config_dirs() -> list[str]:
@@ -58,12 +68,12 @@ def _cowork_config_dirs() -> list[str]:
 
 
 def noted_agent_type(path: str) -> str | None:
-    """From the file that the client writes beside a subagent's transcript."""
+    """Return a subagent's type, from the file that the client writes beside its transcript."""
     return text(at(files.read_object(path.removesuffix(SUFFIX) + ".meta.json"), "agentType"))
 
 
 def of_subagents(path: str) -> list[str]:
-    """Those of the session whose own transcript this is, a workflow's agents too."""
+    """Return the transcripts of a session's subagents, given its own. A workflow's agents are among them."""
     return list(below(path.removesuffix(SUFFIX) + "/subagents"))
 
 
@@ -72,14 +82,23 @@ def is_subagents(path: str) -> bool:
 
 
 def agent_of(path: str) -> str | None:
-    return path.rpartition("/")[2].removeprefix("agent-").removesuffix(SUFFIX) if is_subagents(path) else None
+    if not is_subagents(path):
+        return None
+    return path.rpartition("/")[2].removeprefix("agent-").removesuffix(SUFFIX)
 
 
 def of_parent(path: str) -> str:
-    """For a subagent's transcript, its session's. Any other stays as it is."""
+    """Return the session's transcript for a subagent's. Any other stays as it is."""
     projects, separator, rest = path.rpartition("/projects/")
     session, is_subagents, _ = rest.partition("/subagents/")
-    return projects + separator + session + SUFFIX if is_subagents else path
+    if is_subagents:
+        return projects + separator + session + SUFFIX
+    return path
+
+
+def short_name(path: str) -> str:
+    """Return a transcript's folder and name, which are the same by whichever link the config dir is reached."""
+    return "/".join(path.replace("\\", "/").split("/")[-2:])
 
 
 def session_id_of(path: str) -> str:
@@ -87,7 +106,7 @@ def session_id_of(path: str) -> str:
 
 
 def of_sessions(config_dir: str, started_in: str | None = None) -> list[str]:
-    """Of every session, or of those that may have been started in this folder: `/w/a-b` and `/w/a_b` share a name."""
+    """Return the transcripts of all sessions, or those of a folder's name: `/w/a-b` and `/w/a_b` share one."""
     folders = [
         f"{root}/{name}"
         for root in project_roots(config_dir)
@@ -99,5 +118,5 @@ def of_sessions(config_dir: str, started_in: str | None = None) -> list[str]:
 
 
 def folder_name(project: str) -> str:
-    """Of the folder that holds a project's transcripts. A name that was cut short is followed by a hash."""
+    """Return the name of the folder with a project's transcripts. A name that was cut short is followed by a hash."""
     return dashed(project)[:_LONGEST_FOLDER_NAME]

@@ -3,9 +3,7 @@
 import json
 import random
 import time
-from dataclasses import dataclass
-
-import msgspec
+from dataclasses import dataclass, replace
 
 from nazar_statusline.api import Explanation, Result
 from nazar_statusline.api import Source as Part
@@ -13,14 +11,17 @@ from nazar_statusline.client.session_registry import ENDED, IDLE, WAITING, WORKI
 from nazar_statusline.core.formats import DAY, HOUR, MINUTE
 from nazar_statusline.core.step import Outcome
 from nazar_statusline.history import database
-from nazar_statusline.history.ingest import logs, responses, turns
+from nazar_statusline.history.ingest import log_batch, turns
+from nazar_statusline.history.ingest.log_records import LogRecord
+from nazar_statusline.history.ledger import rows, settlement
+from nazar_statusline.history.ledger.rows import ResponseRow
 from nazar_statusline.history.queries import turns_taken
 from nazar_statusline.history.queries.turns_taken import Turn
 from nazar_statusline.options.model import Options
 from nazar_statusline.sessions import sample
 from nazar_statusline.sessions.snapshots import Snapshot
 from nazar_statusline.store import turn_log
-from nazar_statusline.ui.dashboard.source import MOST_TURNS, Overview, five_hour_shares
+from nazar_statusline.ui.dashboard.source import MOST_TURNS, Overview, five_hour_use
 
 _WORK = (
     ("shop", "fix/checkout", "checkout bug", "Opus", 400_000),
@@ -29,9 +30,12 @@ _WORK = (
     ("mobile", "sync", "offline sync", "Opus", 400_000),
     ("infra", "main", "flaky deploy", "Sonnet", 200_000),
 )
+_MODEL_IDS = {"Opus": "claude-opus-5", "Sonnet": "claude-sonnet-5", "Haiku": "claude-haiku-4-5"}
 _SOURCES = {"output": 0.42, "Read": 0.3, "Bash": 0.18, "Grep": 0.04, "prompts": 0.03, "other": 0.03}
 _CAUSES = ("Read schema.sql", "Bash", "Read package-lock.json", "output")
-_DOLLARS_A_WINDOW, _DOLLARS_A_WEEK, _START_TOKENS = 48, 400, 18_000
+_DOLLARS_A_WINDOW = 48
+_DOLLARS_A_WEEK = 400
+_START_TOKENS = 18_000
 
 
 @dataclass
@@ -43,7 +47,7 @@ class _Session:
 
 
 class Demo:
-    """It answers as the dashboard's `Disk` does, from an index of its own."""
+    """A made-up source for the dashboard. It answers as `Disk` does, from an index of its own."""
 
     label = "Demo: generated data"
     why_empty = ""
@@ -53,7 +57,7 @@ class Demo:
         self.now = time.time()
         self.database = database.in_memory()
         self._chance = random.Random(7)
-        self._records: list[logs.Record] = []
+        self._records: list[LogRecord] = []
         self._latest: dict[int, Outcome] = {}
         self._spent = self._spent_in_window = self._window_ends = 0.0
         ends = [days * DAY + self._chance.uniform(0, 5) * HOUR for days in (6, 5, 5, 4, 3, 3, 2, 1, 1)]
@@ -62,9 +66,8 @@ class Demo:
         moments = [(moment, session) for session in sessions for moment in self._turn_times(ends[session.number])]
         for moment, session in sorted(moments, key=lambda pair: pair[0]):
             self._turn(session, moment)
-        logs.add(self.database, self._records)
-        for name in {record["session"] for record in self._records}:
-            responses.add_up(self.database, name)
+        log_batch.add(self.database, self._records, aliases={})
+        settlement.settle_all(self.database)
 
     def _turn_times(self, ended_ago: float) -> list[float]:
         times = [self.now - ended_ago]
@@ -82,37 +85,64 @@ class Demo:
         sent = sample.payload(moment, session.tokens, window, f"/demo/{project}") | {
             "session_id": f"demo-{session.number + 1}",
             "session_name": name,
-            "model": {"id": model, "display_name": model},
+            "model": {"id": _MODEL_IDS[model], "display_name": model},
             "worktree": {"branch": branch},
             "cost": {"total_cost_usd": session.cost},
             "rate_limits": self._quota_after(cost, moment),
         }
-        outcome = self._latest[session.number] = session.replay.turn(sent, moment, "auto" if compacts else None)
+        trigger = "auto" if compacts else None
+        outcome = session.replay.turn(sent, moment, trigger)
+        self._latest[session.number] = outcome
         record = turn_log.record(outcome, outcome.figures(), None) | {"branch": branch}
-        self._records.append(msgspec.convert(record, logs.Record))
-        self._as_in_a_transcript(self._records[-1], added)
+        self._records.append(LogRecord(record))
+        self._add_responses(self._records[-1], added)
+        self._add_transcribed_turn(self._records[-1], added)
 
-    def _as_in_a_transcript(self, record: logs.Record, added: int) -> None:
-        key, session, moment, tokens = len(self._records), record["session"], record["time"], record["tokens"] or 0
-        # A turn stands for several requests, each of which reads the context again.
-        counts, written, read = (40, int(0.4 * added), added, 6 * tokens), 2 * added, 0.6 * tokens
-        lost = tokens if key % 97 == 0 else 0
-        weight = written + read + 2 * added + 2 * lost
-        split = 2 * lost, int(0.6 * _START_TOKENS), int(0.45 * (read + written)), int(0.04 * read)
-        rebuild = (lost, "idle", 1.8 * HOUR) if lost else (None, None, None)
-        row = key, session, 0, moment, record["model"], None, key, 0, *counts, weight, *split, *rebuild
-        helper = -key, session, 0, moment, record["model"], f"a{key}", -key, 0, *counts, 4 * weight, *[None] * 7
-        responses.save(self.database, [row, helper] if key % 19 == 0 else [row], is_whole_file=False)
-        self.database.execute("INSERT INTO agent_types VALUES (?, ?, 'Explore')", [session, f"a{key}"])
-        sources = json.dumps({name: int(share * added) for name, share in _SOURCES.items()})
-        turn = turns.TurnRow(key, session, record["turn"], moment - 40, moment, record["model"], tokens, tokens)
-        turn.delta, turn.growth, turn.compaction = record["delta"], added, record["compaction"]
-        turn.response, turn.cause, turn.sources = key, _CAUSES[key % len(_CAUSES)], sources
+    def _add_responses(self, record: LogRecord, added: int) -> None:
+        """Add a turn's tokens to the ledger.
+
+        One response stands for all of a turn's requests, each of which reads the context again.
+        """
+        key = len(self._records)
+        context = record.tokens or 0
+        row = ResponseRow(key, record.session, 0, record.time, record.model_id, message=key, context=context)
+        row.input = 40
+        row.output = int(0.4 * added)
+        row.written = added
+        row.read = 6 * context
+        row.read_start = 6 * _START_TOKENS
+        row.read_results = max(0, (row.read - row.read_start) // 2)
+        row.fresh_results = added // 2
+        row.fresh_prompts = added // 25
+        made = [row]
+        if key % 19 == 0:
+            made.append(replace(row, key=-key, message=-key, agent=f"a{key}", context=None, written=5 * added))
+            self.database.execute("INSERT INTO agent_types VALUES (?, ?, 'Explore')", [record.session, f"a{key}"])
+        if key % 97 == 0:
+            row.written += context
+            row.lost = context
+            row.cause = "idle"
+            row.pause = 1.8 * HOUR
+        for one in made:
+            one.work_out_price()
+        rows.insert(self.database, map(rows.values_of, made))
+
+    def _add_transcribed_turn(self, record: LogRecord, added: int) -> None:
+        key = len(self._records)
+        turn = turns.TurnRow(key, record.session, record.turn, record.time - 40, record.time, record.tokens)
+        turn.peak = record.tokens or 0
+        turn.delta = record.delta
+        turn.growth = added
+        turn.compaction = record.compaction
+        turn.response = key
+        turn.cause = _CAUSES[key % len(_CAUSES)]
+        turn.sources = json.dumps({name: int(share * added) for name, share in _SOURCES.items()})
         turns.save(self.database, [turn])
 
     def _quota_after(self, cost: float, moment: float) -> object:
         if moment >= self._window_ends:
-            self._spent_in_window, self._window_ends = 0, moment + 5 * HOUR
+            self._spent_in_window = 0
+            self._window_ends = moment + 5 * HOUR
         self._spent_in_window += cost
         self._spent += cost
         five_hour = min(100, round(100 * self._spent_in_window / _DOLLARS_A_WINDOW, 1))
@@ -130,11 +160,13 @@ class Demo:
         snapshots = []
         for outcome, activity in zip(latest, activities, strict=True):
             outcome.logins = latest[0].logins
-            figures, age = outcome.figures(), self.now - outcome.inputs.now
-            figures.now, figures.quota = self.now, [window for window in figures.quota if window.is_current(self.now)]
+            figures = outcome.figures()
+            age = self.now - outcome.inputs.now
+            figures.now = self.now
+            figures.quota = [window for window in figures.quota if window.is_current(self.now)]
             session = figures.payload.session_id
             snapshots.append(Snapshot(session, figures, outcome.state, age, Options(), True, activity, "demo"))
-        return Overview(snapshots, [("demo", snapshots[0].figures.quota)], five_hour_shares(self.database, snapshots))
+        return Overview(snapshots, [("demo", snapshots[0].figures.quota)], five_hour_use(self.database, snapshots))
 
     def turns_of(self, snapshot: Snapshot) -> list[Turn]:
         return turns_taken.latest_turns(self.database, snapshot.session_id or "", MOST_TURNS)

@@ -18,7 +18,7 @@ def no_sessions(home: Home) -> str:
 
 def no_history(home: Home, options: Options) -> str:
     if options.history_days == 0:
-        return "The history is off, as `history_days` is 0, and no transcript covers this period."
+        return "The history is off, as `history_days` is 0, and nothing that is left covers this period."
     if not options.keeps_history:
         return "The history is paused by a mistake in the options. `nazar-statusline doctor` names it."
     return f"Nothing was recorded in this period. Try a longer `--since`, or: {first_step(home)}"

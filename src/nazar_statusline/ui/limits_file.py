@@ -15,7 +15,7 @@ _WINDOW_KEYS = ("percent", "resetsAt", "windowMinutes", "state", "error", "detai
 
 
 def write(path: Path, limits: dict[str, Any], now: float) -> bool:
-    """Whether the file changed."""
+    """Write the limits file, and return whether it changed."""
     lock = path.with_name("limits.lock")
     if now - (files.modified_at(str(lock)) or 0) < _LOCK_SECONDS:
         raise Refusal(f"nazar-tray is writing {path}: {lock} is in use. Quit it, or give --write another path.")
@@ -34,10 +34,12 @@ def write(path: Path, limits: dict[str, Any], now: float) -> bool:
 def _merged(theirs: dict[str, Any], ours: dict[str, Any], now: float) -> dict[str, Any]:
     their_time, our_time = (timestamps.read(provider.get("sourceAt")) or 0 for provider in (theirs, ours))
     is_ours_newer = our_time >= their_time or theirs.get("source") == ours.get("source")
-    windows, has_news = _object(theirs.get("windows")), False
+    windows = _object(theirs.get("windows"))
+    has_news = False
     for name, window in ours.get("windows", {}).items():
         known = _object(windows.get(name))
-        is_reading, holds = window["state"] == "ok", _holds(known, now)
+        is_reading = window["state"] == "ok"
+        holds = _holds(known, now)
         if (is_reading and (is_ours_newer or not holds)) or not known or ("percent" in known and not holds):
             windows[name] = window | _object(known, without=_WINDOW_KEYS)
             has_news = has_news or is_reading
@@ -58,4 +60,6 @@ def _holds(window: dict[str, Any], now: float) -> bool:
 
 
 def _object(value: object, without: tuple[str, ...] = ()) -> dict[str, Any]:
-    return {key: member for key, member in value.items() if key not in without} if isinstance(value, dict) else {}
+    if not isinstance(value, dict):
+        return {}
+    return {key: member for key, member in value.items() if key not in without}

@@ -37,7 +37,9 @@ _DEVELOPER_TOOLS = (
 
 
 class GitJob(Job):
-    """It first asks which filters the repository defines, and turns them off. `steps` then gives its commands in turn.
+    """A run of git that executes nothing of the repository's.
+
+    It first asks which filters the repository defines, and turns them off. `steps` then gives its commands in turn.
 
     Each command's exit code and output are the job's until the next begins.
     """
@@ -46,7 +48,8 @@ class GitJob(Job):
 
     def __init__(self, repository: Repository, steps: Callable[[GitJob], Iterator[list[str]]], seconds: float) -> None:
         self.repository = repository
-        self._git = [paths.find_program("git.exe" if WINDOWS else "git") or "/git-is-not-installed", *_HARMLESS]
+        program = paths.find_program("git.exe" if WINDOWS else "git")
+        self._git = [program or "/git-is-not-installed", *_HARMLESS]
         self._steps = self._without_its_filters(steps)
         asking = ["config", "--show-scope", "--null", "--get-regexp", _PROGRAMS]
         super().__init__([*self._git, *asking], repository.root, b"", _VARIABLES, seconds)
@@ -54,7 +57,9 @@ class GitJob(Job):
     def go_on(self) -> bool:
         following = next(self._steps, None)
         if following:
-            self.arguments, self.exit_code, self.output = [*self._git, *following], None, b""
+            self.arguments = [*self._git, *following]
+            self.exit_code = None
+            self.output = b""
         return bool(following)
 
     def _without_its_filters(self, steps: Callable[[GitJob], Iterator[list[str]]]) -> Iterator[list[str]]:
@@ -62,7 +67,8 @@ class GitJob(Job):
             return
         overrides = _overrides(self.output) if self.exit_code == 0 else {}
         if overrides is None:
-            self.exit_code, self.output = 1, b"the repository's configuration has a filter that cannot be turned off"
+            self.exit_code = 1
+            self.output = b"the repository's configuration has a filter that cannot be turned off"
             return
         for key, value in overrides.items():
             self._git += ["-c", f"{key}={value}"]
@@ -70,11 +76,15 @@ class GitJob(Job):
 
 
 def _overrides(listing: bytes) -> dict[str, str] | None:
-    """For each key that the repository sets, the user's own value, or none. None if that cannot be said for sure."""
+    """Return the variables that turn the repository's filters off.
+
+    For each key that the repository sets, the user's own value, or none. None if that cannot be said for sure.
+    """
     if len(listing) > 64 * 1024:
         return None
     fields = listing.decode(sys.getfilesystemencoding(), "surrogateescape").split("\0")
-    users, repositorys = {}, []
+    users = {}
+    repositorys = []
     for scope, setting in zip(fields[::2], fields[1::2], strict=False):
         key, _, value = setting.partition("\n")
         if scope in _USERS_SCOPES:
@@ -90,7 +100,8 @@ def status(job: GitJob) -> Iterator[list[str]]:
     operation = b""
     for name, reference in job.repository.operations_to_ask_about().items():
         yield ["rev-parse", "--quiet", "--verify", reference]
-        operation = f"# operation {name}\n".encode() if job.exit_code == 0 else operation
+        if job.exit_code == 0:
+            operation = f"# operation {name}\n".encode()
     yield ["status", "--porcelain=v2", "--branch", _NOT_INTO_SUBMODULES]
     job.output = operation + job.output
 
@@ -111,4 +122,6 @@ def why_it_cannot_run() -> str | None:
         return "git is not on the PATH"
     folders = filter(None, (getenv("DEVELOPER_DIR"), *_DEVELOPER_TOOLS))
     is_stub = _IS_A_MAC and program == _APPLES_STUB and not any(files.size(one + _APPLES_STUB) for one in folders)
-    return f"{_APPLES_STUB} only offers to install git; run `xcode-select --install`" if is_stub else None
+    if not is_stub:
+        return None
+    return f"{_APPLES_STUB} only offers to install git; run `xcode-select --install`"

@@ -15,7 +15,8 @@ _LONGEST_LINE = 4096
 
 
 def read_status(output: bytes) -> Answer:
-    headers, kinds = {}, []
+    headers = {}
+    kinds = []
     for line in output.decode(errors="replace").split("\n"):
         if line.startswith("# "):
             name, _, value = line[2:].partition(" ")
@@ -35,16 +36,19 @@ def read_status(output: bytes) -> Answer:
 
 
 def read_changes(output: bytes) -> Answer:
-    """From " 2 files changed, 12 insertions(+), 3 deletions(-)"."""
+    """Parse " 2 files changed, 12 insertions(+), 3 deletions(-)"."""
     parts = [part.split() for part in output.decode(errors="replace").rstrip().rpartition("\n")[2].split(",")]
     counts = {words[1][:6]: _count(words[0]) for words in parts if len(words) > 1}
     return {"added": counts.get("insert", 0), "removed": counts.get("deleti", 0)}
 
 
 def read_failure(output: bytes) -> str | None:
-    """git's reason, which advice may follow."""
+    """Return git's reason, without the advice that may follow."""
     lines = output.decode(errors="replace").splitlines()
-    return text(next((line for line in lines if line.startswith(("fatal:", "error:"))), lines[0] if lines else None))
+    errors = [line for line in lines if line.startswith(("fatal:", "error:"))]
+    if not lines:
+        return None
+    return text((errors or lines)[0])
 
 
 def read_first_line(output: bytes) -> Answer:
@@ -53,4 +57,6 @@ def read_first_line(output: bytes) -> Answer:
 
 def _count(written: str) -> int:
     digits = written.lstrip("+-")
-    return int(digits) if digits.isdecimal() else 0
+    if not digits.isdecimal():
+        return 0
+    return int(digits)

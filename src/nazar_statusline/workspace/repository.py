@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from nazar_statusline.core.values import digest, last_part, text
+from nazar_statusline.core.values import LONGEST_PATH, digest, last_part, text
 from nazar_statusline.system import files, paths
 
 _LARGEST_FILE = 4096
@@ -27,36 +27,44 @@ class Repository:
         self.subfolder = subfolder
         self.git_dir = f"{root}/.git"
         if link := _read(self.git_dir).removeprefix("gitdir: "):  # a linked worktree or a submodule
-            self.git_dir = paths.absolute(link if link.startswith("/") or link[1:2] == ":" else f"{root}/{link}")
+            is_absolute = link.startswith("/") or link[1:2] == ":"
+            self.git_dir = paths.absolute(link if is_absolute else f"{root}/{link}")
 
     def branch(self) -> str | None:
-        """The branch, or the short commit of a detached head. A layout that cannot be read gives None."""
+        """Return the branch, or the short commit of a detached head. A layout that cannot be read gives None."""
         head = _read(f"{self.git_dir}/HEAD")
         if head.startswith("ref: refs/heads/") and head != _REFTABLE_HEAD:
             return text(head.removeprefix("ref: refs/heads/"))
         for rebase in ("rebase-merge", "rebase-apply"):  # it detaches the head, and notes where from
             if (rebased := _read(f"{self.git_dir}/{rebase}/head-name")).startswith("refs/heads/"):
                 return text(rebased.removeprefix("refs/heads/"))
-        return head[:7] if len(head) in (40, 64) and not head.strip("0123456789abcdef") else None
+        if len(head) in (40, 64) and not head.strip("0123456789abcdef"):
+            return head[:7]
+        return None
 
     def operation(self) -> str | None:
-        """What has been begun and not finished, such as a rebase."""
+        """Return what has been begun and not finished, such as a rebase."""
         return next(
             (name for file, name in _OPERATIONS.items() if files.size(f"{self.git_dir}/{file}") is not None), None
         )
 
     def operations_to_ask_about(self) -> dict[str, str]:
-        """Those that may be under way, but whose references only git can read. Each leaves a message to commit."""
+        """Return those that may be under way, but whose references only git can read.
+
+        Each leaves a message to commit.
+        """
         may_be_hidden = _read(f"{self.git_dir}/HEAD") == _REFTABLE_HEAD and files.size(f"{self.git_dir}/MERGE_MSG")
-        return {"cherry-pick": "CHERRY_PICK_HEAD", "revert": "REVERT_HEAD"} if may_be_hidden else {}
+        if not may_be_hidden:
+            return {}
+        return {"cherry-pick": "CHERRY_PICK_HEAD", "revert": "REVERT_HEAD"}
 
     def version(self) -> str:
-        """Changes with a commit, a checkout, a fetch or `git add`. An edit changes none of these files."""
+        """Return a stamp that changes with a commit, a checkout, a fetch or `git add`, but not with an edit."""
         names = ("HEAD", "index", "FETCH_HEAD", "logs/HEAD")
         return repr([files.modified_at(f"{self.git_dir}/{name}") for name in names])
 
     def main_root(self) -> str:
-        """For a linked worktree, the root of the repository that it was added to."""
+        """Return the root of the repository, or for a linked worktree of the one that it was added to."""
         shared, is_linked, _ = self.git_dir.rpartition("/worktrees/")
         if not is_linked or self.git_dir == f"{self.root}/.git":
             return self.root
@@ -76,10 +84,14 @@ class Project:
 
 
 def repository_of(folder: str | None) -> Repository | None:
-    root = start = paths.real(folder) if folder else ""
+    if not folder or len(folder) > LONGEST_PATH:
+        return None
+    root = start = paths.real(folder)
     while root and files.size(f"{root}/.git") is None:
         root = paths.parent(root)
-    return Repository(root, start.removeprefix(root)) if root else None
+    if not root:
+        return None
+    return Repository(root, start.removeprefix(root))
 
 
 def _read(path: str) -> str:

@@ -68,30 +68,44 @@ class Palette:
         self.imported = imported
         self.is_powerline = settings["powerline"].get("enabled") is True
         self.level: int = settings["colorLevel"] if settings.get("colorLevel") in (0, 1, 3) else 2
-        self.theme = _THEMES.get(str(settings["powerline"].get("theme"))) if self.is_powerline else None
+        if self.is_powerline:
+            self.theme = _THEMES.get(str(settings["powerline"].get("theme")))
+        else:
+            self.theme = None
         self.all_text = self._ours(settings.get("overrideForegroundColor"))
-        self.all_backgrounds = None if self.is_powerline else self._ours(settings.get("overrideBackgroundColor"))
+        if self.is_powerline:
+            self.all_backgrounds = None
+        else:
+            self.all_backgrounds = self._ours(settings.get("overrideBackgroundColor"))
 
     def of_the_theme(self) -> tuple[list[Colour] | None, list[Colour] | None]:
-        """The colours of the blocks' text, and their backgrounds."""
+        """Return the colours of the blocks' text, and their backgrounds."""
         if not self.theme:
             return None, None
         if self.level == 1:
             self.imported.differs("colorLevel", "the theme has its 256 colours where the terminal has them")
-        texts, backgrounds = [], []
+        texts = []
+        backgrounds = []
         for pair in self.theme[self.level == 3].split():
             text, background = map(_checked, pair.split("/"))
-            texts.append(text if self.all_text is None else self._readable(self.all_text, background, "the theme"))
+            if self.all_text is None:
+                texts.append(text)
+            else:
+                texts.append(self._readable(self.all_text, background, "the theme"))
             backgrounds.append(background)
         return texts, backgrounds
 
     def of(self, widget: Widget, usual: str) -> dict[str, Any]:
-        """An entry's `color` and `background`. A theme outranks both."""
+        """Return an entry's `color` and `background`. A theme outranks both."""
         if self.theme:
             return {}
-        text, background = self._ours(widget.get("color") or usual), self._ours(widget.get("backgroundColor"))
+        text = self._ours(widget.get("color") or usual)
+        background = self._ours(widget.get("backgroundColor"))
         text = text if self.all_text is None else self.all_text
-        background = background if self.all_backgrounds is None else self.all_backgrounds
+        if self.all_backgrounds is None:
+            background = background
+        else:
+            background = self.all_backgrounds
         if background is not None:
             return {"color": self._readable(text, background, widget["type"]), "background": background}
         if self.is_powerline:
@@ -107,18 +121,25 @@ class Palette:
         return ink_for(background)
 
     def _ours(self, theirs: object) -> Colour | None:
-        """From `bgBrightRed`, `ansi256:208`, `hex:FF8800`, or a gradient, of which the first stop is taken."""
+        """Convert `bgBrightRed`, `ansi256:208`, `hex:FF8800`, or a gradient, of which the first stop is taken."""
         if not theirs or theirs == "none":
             return None
         kind, _, rest = str(theirs).partition(":")
         stop = re.search("[0-9a-fA-F]{6}", rest)
         with suppress(ValueError):
-            colour = _checked(rest if kind == "ansi256" else f"#{stop[0]}" if stop else kind.removeprefix("bg"))
+            if kind == "ansi256":
+                colour = _checked(rest)
+            elif stop:
+                colour = _checked(f"#{stop[0]}")
+            else:
+                colour = _checked(kind.removeprefix("bg"))
             if kind == "gradient":
                 self.imported.differs("gradient", "becomes its first colour")
             # Blocks keep their exact shades. Plain text takes the terminal's own red, which suits its background.
             is_exact = colour in NAMES and self.is_powerline and self.level in _SHADES
-            return _checked(_SHADES[self.level].split()[NAMES.index(colour)]) if is_exact else colour
+            if is_exact:
+                return _checked(_SHADES[self.level].split()[NAMES.index(colour)])
+            return colour
         self.imported.leave_out(f"the colour {theirs}")
         return None
 

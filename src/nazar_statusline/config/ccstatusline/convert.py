@@ -22,11 +22,14 @@ _MOST_GLYPHS = 16
 
 def convert(settings: Settings) -> Imported:
     imported = Imported()
-    palette, spacing = Palette(settings, imported), Spacing(settings)
+    palette = Palette(settings, imported)
+    spacing = Spacing(settings)
     rows = [_Row(settings, palette, spacing, imported).made_of(line) for line in settings["lines"]]
     rows = [row for row in rows if any(entry["segment"] != "fill" for entry in row)]
     if not rows:
-        missing = f": {', '.join(imported.left_out)}" if imported.left_out else ""
+        missing = ""
+        if imported.left_out:
+            missing = f": {', '.join(imported.left_out)}"
         raise Refusal(f"no widget of this layout has a counterpart here{missing}. Nothing was changed.")
     if len(rows) > entries.MOST_ROWS or max(map(len, rows)) > entries.MOST_IN_A_ROW:
         raise Refusal(
@@ -48,10 +51,16 @@ def convert(settings: Settings) -> Imported:
 
 
 class _Row:
-    """`gap` is what it would draw between the last entry and the next, not counting the separators since."""
+    """One row as it is converted.
+
+    `gap` is what it would draw between the last entry and the next, not counting the separators since.
+    """
 
     def __init__(self, settings: Settings, palette: Palette, spacing: Spacing, imported: Imported) -> None:
-        self.settings, self.palette, self.spacing, self.imported = settings, palette, spacing, imported
+        self.settings = settings
+        self.palette = palette
+        self.spacing = spacing
+        self.imported = imported
         self.entries: list[Entry] = []
         self.last: Widget | None = None
         self.separators: list[Widget] = []
@@ -80,7 +89,8 @@ class _Row:
         if self.last:
             self.gap += self.spacing.between(self.last, self.separators)
             self.is_joined &= self.spacing.is_joined(self.last, self.separators)
-        self.last, self.separators = widget, []
+        self.last = widget
+        self.separators = []
 
     def _add_fill(self) -> None:
         if self.last and self.separators and not self.spacing.is_powerline:
@@ -88,7 +98,10 @@ class _Row:
         if self.settings.get("flexMode", "full") != "full":
             self.imported.differs("flexMode", "a row takes the whole width")
         self.entries.append({"segment": "fill"})
-        self.last, self.separators, self.gap, self.is_joined = None, [], "", True
+        self.last = None
+        self.separators = []
+        self.gap = ""
+        self.is_joined = True
 
     def _add(self, widget: Widget, found: Counterpart, text: str) -> None:
         for how in found.differences:
@@ -103,7 +116,8 @@ class _Row:
             if self.is_joined or not self.spacing.is_powerline:
                 entry["separator"] = self._fitted(self.gap + text.removesuffix(text.lstrip()))
         self.entries.append(entry)
-        self.gap, self.is_joined = text.removeprefix(text.rstrip()), True
+        self.gap = text.removeprefix(text.rstrip())
+        self.is_joined = True
 
     def _fitted(self, gap: str) -> str:
         fitted = clean(gap)[:LONGEST_SEPARATOR]
@@ -112,7 +126,8 @@ class _Row:
         return fitted
 
     def _entry(self, widget: Widget, found: Counterpart) -> Entry:
-        settings, name = self.settings, found.segment.partition(":")[0]
+        settings = self.settings
+        name = found.segment.partition(":")[0]
         entry: Entry = {"segment": found.segment}
         is_raw = widget.get("rawValue") is True or settings.get("minimalistMode") is True
         if found.label and not is_raw:
@@ -129,14 +144,16 @@ class _Row:
             self.imported.commands.append(str(widget["commandPath"]))
             if milliseconds := number(widget.get("timeout")):
                 entry["timeout"] = min(30, max(0.01, milliseconds / 1000))
-        lifetime_key = "customCommandCacheTtlSeconds" if name == "command" else "gitCacheTtlSeconds"
+        lifetime_key = "gitCacheTtlSeconds"
+        if name == "command":
+            lifetime_key = "customCommandCacheTtlSeconds"
         if entries.is_asked(name) and (lifetime := number(settings.get(lifetime_key), 86_400)) is not None:
             entry["every"] = lifetime
         return entry
 
 
 def _take_out_the_usual_separator(rows: list[list[Entry]]) -> str | None:
-    """The most frequent one becomes the line's, and an entry keeps its own only where that differs."""
+    """Make the most frequent separator the line's, and return it. An entry keeps its own only where that differs."""
     placed = [entry for row in rows for entry in row if "separator" in entry]
     used = Counter(entry["separator"] for entry in placed if not entry.get("join"))
     usual: str | None = used.most_common(1)[0][0] if used else None
@@ -147,7 +164,8 @@ def _take_out_the_usual_separator(rows: list[list[Entry]]) -> str | None:
 
 
 def _powerline_options(settings: Settings, palette: Palette) -> dict[str, object]:
-    theirs, (texts, backgrounds) = settings["powerline"], palette.of_the_theme()
+    theirs = settings["powerline"]
+    (texts, backgrounds) = palette.of_the_theme()
     options = {
         "start": _glyphs(theirs.get("startCaps", [])),
         "between": _glyphs(theirs.get("separators", ["\ue0b0"])),
@@ -156,7 +174,9 @@ def _powerline_options(settings: Settings, palette: Palette) -> dict[str, object
         "colors": texts,
         "continues": theirs.get("continueThemeAcrossLines") is True or None,
     }
-    return {f"powerline.{key}": value if palette.is_powerline else None for key, value in options.items()}
+    if not palette.is_powerline:
+        return {f"powerline.{key}": None for key in options}
+    return {f"powerline.{key}": value for key, value in options.items()}
 
 
 def _glyphs(theirs: object) -> list[str]:
@@ -165,11 +185,13 @@ def _glyphs(theirs: object) -> list[str]:
 
 
 def _name_what_is_not_followed(settings: Settings, spacing: Spacing, imported: Imported) -> None:
-    widgets, powerline = [widget for line in settings["lines"] for widget in line], settings["powerline"]
+    widgets = [widget for line in settings["lines"] for widget in line]
+    powerline = settings["powerline"]
     if settings.get("numberFormat"):
         imported.leave_out("numberFormat")
     if spacing.is_powerline:
-        arrows, inverted = _glyphs(powerline.get("separators", ["\ue0b0"])), powerline.get("separatorInvertBackground")
+        arrows = _glyphs(powerline.get("separators", ["\ue0b0"]))
+        inverted = powerline.get("separatorInvertBackground")
         flags = [*(inverted if isinstance(inverted, list) else []), *[False] * len(arrows)]
         if any((arrow in POINTING_LEFT) != bool(flag) for arrow, flag in zip(arrows, flags, strict=False)):
             imported.differs("separatorInvertBackground", "an arrow's colours follow the way that it points")

@@ -13,7 +13,8 @@ from nazar_statusline.core.values import at, typed_number
 from nazar_statusline.system import files
 
 USUAL_PATH = "~/.config/ccstatusline/settings.json"
-_NEWEST_VERSION, _LARGEST_FILE = 4, 1024 * 1024
+_NEWEST_VERSION = 4
+_LARGEST_FILE = 1024 * 1024
 _DEFAULT_WIDGETS = (
     {"type": "model", "color": "cyan"},
     {"type": "separator"},
@@ -32,7 +33,7 @@ def is_its_command(command: str | None) -> bool:
 
 
 def settings_path(commands: list[str]) -> Path:
-    """The path after `--config` in a status line command, or else the usual one."""
+    """Return the path after `--config` in a status line command, or else the usual one."""
     for command in filter(is_its_command, commands):
         with suppress(ValueError, IndexError):
             words = shlex.split(command.replace("--config=", "--config "))
@@ -41,10 +42,12 @@ def settings_path(commands: list[str]) -> Path:
 
 
 def read(path: Path) -> Settings:
-    """`powerline` and each widget's `metadata` are always there, and are objects."""
+    """Read ccstatusline's settings. `powerline` and each widget's `metadata` are always there, and are objects."""
     data = files.read(str(path), _LARGEST_FILE)
     if data is None:
-        cause = "cannot be read, or is larger than 1 MiB" if path.exists() else "does not exist"
+        cause = "does not exist"
+        if path.exists():
+            cause = "cannot be read, or is larger than 1 MiB"
         raise Refusal(f"{path} {cause}. Give the path of ccstatusline's settings file.")
     try:
         settings = json.loads(data)
@@ -52,7 +55,8 @@ def read(path: Path) -> Settings:
         raise Refusal(f"{path} is not valid JSON: {error}. Nothing was changed.") from None
     if not isinstance(settings, dict) or not ("lines" in settings or "flexMode" in settings or "version" in settings):
         raise Refusal(f"{path} is not a settings file of ccstatusline: it has no `lines`. Nothing was changed.")
-    version, lines = settings.get("version", 1), settings.get("lines", [list(_DEFAULT_WIDGETS)])
+    version = settings.get("version", 1)
+    lines = settings.get("lines", [list(_DEFAULT_WIDGETS)])
     if (typed_number(str(version)) or math.inf) > _NEWEST_VERSION:
         raise Refusal(
             f"{path} is of version {version!r}, and the newest known is {_NEWEST_VERSION}. Nothing was changed."
@@ -69,4 +73,6 @@ def read(path: Path) -> Settings:
 
 
 def _with_object(holder: dict[str, Any], key: str) -> dict[str, Any]:
-    return holder if isinstance(holder.get(key), dict) else holder | {key: {}}
+    if isinstance(holder.get(key), dict):
+        return holder
+    return holder | {key: {}}

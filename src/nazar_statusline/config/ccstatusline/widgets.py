@@ -6,7 +6,10 @@ from nazar_statusline.config.ccstatusline.settings import Widget
 
 
 class Counterpart(NamedTuple):
-    """`label` is what the widget has before it unless it is raw, and `colour` what it has unless one is set."""
+    """Our segment for one of its widgets.
+
+    `label` is what the widget has before it unless it is raw, and `colour` what it has unless one is set.
+    """
 
     segment: str
     label: str
@@ -85,12 +88,14 @@ _TEXT_KEYS = {"custom-text": "customText", "custom-symbol": "customSymbol"}
 
 
 def own_text(widget: Widget) -> str | None:
-    """What a widget of fixed text shows, with its spaces. None for any other widget."""
-    return str(widget.get(_TEXT_KEYS[widget["type"]]) or "") if widget["type"] in _TEXT_KEYS else None
+    """Return what a widget of fixed text shows, with its spaces. None for any other widget."""
+    if widget["type"] in _TEXT_KEYS:
+        return str(widget.get(_TEXT_KEYS[widget["type"]]) or "")
+    return None
 
 
 def nearest(widget: Widget) -> Counterpart | None:
-    """None if we have no counterpart."""
+    """Return our counterpart of a widget, or None if we have none."""
     kind = widget["type"]
     if kind == "custom-command" and str(widget.get("commandPath") or "").strip():
         differences = ("shows its first line only, and always in its own colours",)
@@ -114,25 +119,36 @@ def nearest(widget: Widget) -> Counterpart | None:
 
 
 def _with_metadata(found: Counterpart, kind: str, metadata: dict[str, str]) -> Counterpart:
-    """Each setting that has been followed is taken out of `metadata`."""
+    """Adapt a counterpart to the widget's settings. Each setting that has been followed is taken out of `metadata`."""
     segment, label, colour, differences = found
     name = segment.partition(":")[0]
     if metadata.get("display") == "time":  # the usual one
         del metadata["display"]
     if kind.endswith("reset-timer") and metadata.pop("absolute", ""):
-        segment, differences = f"{segment} clock", ("shows the local time, like 14:05", _NO_FILLER)
+        segment = f"{segment} clock"
+        differences = ("shows the local time, like 14:05", _NO_FILLER)
     elif kind.endswith(("-usage", "-percentage", "-usable")):
         if metadata.pop("display", None):
-            segment, differences = f"{segment} bar", (*differences, _BAR)
+            segment = f"{segment} bar"
+            differences = (*differences, _BAR)
         if metadata.pop("inverse" if name == "context" else "invert", None):
-            segment, label = f"{segment} left", label.replace("Used", "Left")
+            segment = f"{segment} left"
+            label = label.replace("Used", "Left")
             differences = (*differences, "says `left`, unless its label does")
     elif kind == "context-bar":
         metadata.pop("display", None)
     elif name == "cache" and kind != "cache-timer" and metadata.pop("cacheScopeSession", ""):
-        segment, differences = segment.replace("cache:", "tokens:"), (*differences, _SUBAGENTS)
+        segment = segment.replace("cache:", "tokens:")
+        differences = (*differences, _SUBAGENTS)
     elif name == "path":
-        count, is_fish_style = metadata.pop("segments", None), metadata.pop("fishStyle", None)
+        count = metadata.pop("segments", None)
+        is_fish_style = metadata.pop("fishStyle", None)
         metadata.pop("abbreviateHome", None)
-        segment = "path" if is_fish_style else "folder" if count == "1" else "path" if count else segment
+        if is_fish_style:
+            segment = "path"
+        else:
+            if count == "1":
+                segment = "folder"
+            else:
+                segment = "path" if count else segment
     return Counterpart(segment, label, colour, differences)

@@ -8,7 +8,7 @@ USUAL_THRESHOLDS: list[float] = [50, 70, 90]
 
 
 def band(percent: float | None, tokens: int | None = None, thresholds: list[float] = USUAL_THRESHOLDS) -> str:
-    """A threshold above 100 is in tokens."""
+    """Return the band that a fill lies in. A threshold above 100 is in tokens."""
     found = CALM
     for name, threshold in zip(WARNING_BANDS, thresholds, strict=True):
         value = tokens if threshold > 100 else percent

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from nazar_statusline.core import models
+from nazar_statusline.core.formats import HOUR, MINUTE
 from nazar_statusline.core.stored import Stored, is_whole, maybe_number, maybe_string
 
 TYPE_CHECKING = False
@@ -9,22 +11,30 @@ if TYPE_CHECKING:
     from nazar_statusline.core.payload import Payload
 
 LARGE_CONTEXT = 100_000  # from this size on, a cold cache is worth a word
-_FEWEST_LOST, _SMALLEST_LOST_SHARE = 2000, 0.05
+_FEWEST_LOST = 2000
+_SMALLEST_LOST_SHARE = 0.05
 
 
 def lost_tokens(cached_before: int, context: int, read: int) -> int:
-    """A request normally reads all that the one before it read or wrote. 0 unless the loss counts as a rebuild."""
+    """Return the tokens that a rebuild has written again.
+
+    A request normally reads all that the one before it read or wrote. 0 unless the loss counts as a rebuild.
+    """
     lost = min(cached_before, context) - read
-    return lost if lost >= _FEWEST_LOST and lost > _SMALLEST_LOST_SHARE * context else 0
+    if lost >= _FEWEST_LOST and lost > _SMALLEST_LOST_SHARE * context:
+        return lost
+    return 0
 
 
-def is_same_model(first: str | None, second: str | None) -> bool:
-    """Unless both are known and differ. A suffix such as `[1m]` names only a window."""
-    return not first or not second or first.partition("[")[0] == second.partition("[")[0]
+def lifetime(is_for_an_hour: bool) -> int:
+    """Return the seconds for which the cache keeps what a request wrote."""
+    if is_for_an_hour:
+        return HOUR
+    return 5 * MINUTE
 
 
 class Cache(Stored):
-    """As of the last response. A payload says nothing of it after a resume, and calls it warm after `/model`."""
+    """The prompt cache as of the last response. A payload omits it after a resume, and calls it warm after `/model`."""
 
     FIELDS = {
         "expires_at": maybe_number,
@@ -43,19 +53,28 @@ class Cache(Stored):
         written, read = payload.cache_counts
         lost = lost_tokens(self.tokens, payload.tokens or 0, read)
         if lost >= LARGE_CONTEXT:
-            self.rebuilt, self.rebuilt_in_turn = lost, turn
-        self.expires_at, self.model_id, self.tokens = payload.cache_expires_at, payload.model_id, written + read
+            self.rebuilt = lost
+            self.rebuilt_in_turn = turn
+        self.expires_at = payload.cache_expires_at
+        self.model_id = payload.model_id
+        self.tokens = written + read
 
     def take_opening(self, payload: Payload, last_used: Cache | None) -> None:
-        """The first payload of a resumed process. `last_used` is from the transcript, which has seen every process."""
-        self.tokens, self.rebuilt = sum(payload.cache_counts) or self.tokens, 0
+        """Take the first payload of a resumed process.
+
+        `last_used` is from the transcript, which has seen every process.
+        """
+        self.tokens = sum(payload.cache_counts) or self.tokens
+        self.rebuilt = 0
         if last_used:
-            self.expires_at, self.model_id = last_used.expires_at, last_used.model_id or self.model_id
+            self.expires_at = last_used.expires_at
+            self.model_id = last_used.model_id or self.model_id
         self.model_id = self.model_id or payload.model_id
 
     def is_warm(self, payload: Payload, now: float) -> bool | None:
-        said, expires_at = payload.is_cache_warm(now), payload.cache_expires_at or self.expires_at
+        said = payload.is_cache_warm(now)
+        expires_at = payload.cache_expires_at or self.expires_at
         if said is None and expires_at is None:
             return None
         has_expired = said is False or (expires_at is not None and expires_at <= now)
-        return not has_expired and is_same_model(self.model_id, payload.model_id)
+        return not has_expired and models.is_same(self.model_id, payload.model_id)

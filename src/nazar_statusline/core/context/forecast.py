@@ -12,9 +12,12 @@ _USUAL_SHARES = (
     *((30_000, 0.073), (40_000, 0.042), (60_000, 0.015), (80_000, 0.006), (200_000, 0.0001)),
 )
 _USUAL_SHARE_WEIGHT = 16  # it counts as much as this many of the session's own turns
-_USUAL_GROWTH, _USUAL_GROWTH_WEIGHT = 12_000, 2
+_USUAL_GROWTH = 12_000
+_USUAL_GROWTH_WEIGHT = 2
 
-_WARNING_CHANCE, _LITTLE_ROOM, _LAST_ROOM = 0.1, 20_000, 5000
+_WARNING_CHANCE = 0.1
+_LITTLE_ROOM = 20_000
+_LAST_ROOM = 5000
 
 
 def recent_growths(points: list[int]) -> list[int]:
@@ -23,7 +26,7 @@ def recent_growths(points: list[int]) -> list[int]:
 
 
 def compaction_chance(room: int, growths: list[int]) -> float:
-    """That the next turn adds more than the room."""
+    """Return the chance that the next turn adds more than the room."""
     if room <= 0:
         return 1.0
     exceeding = sum(growth > room for growth in growths)
@@ -31,7 +34,7 @@ def compaction_chance(room: int, growths: list[int]) -> float:
 
 
 def turns_left(room: int, growths: list[int]) -> int | None:
-    """Whole turns that fit. A few small turns say little, so their mean is drawn toward the usual growth."""
+    """Return how many whole turns fit. A few small turns say little, so their mean is drawn toward the usual growth."""
     if not growths:
         return None
     growth = (sum(growths) + _USUAL_GROWTH_WEIGHT * _USUAL_GROWTH) / (len(growths) + _USUAL_GROWTH_WEIGHT)
@@ -51,5 +54,6 @@ def _usual_share(room: int) -> float:
     for upper, upper_share in _USUAL_SHARES[1:]:
         if room <= upper:
             return float(lower_share * (upper_share / lower_share) ** ((room - lower) / (upper - lower)))
-        lower, lower_share = upper, upper_share
+        lower = upper
+        lower_share = upper_share
     return 0.0

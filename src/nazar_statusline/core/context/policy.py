@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from nazar_statusline.core.models import without_window
 from nazar_statusline.core.stored import Stored, is_flag, is_table, maybe_number, maybe_string, maybe_whole
 from nazar_statusline.core.values import at, typed_number, whole
 
@@ -32,7 +33,9 @@ class CompactionPolicy(Stored):
         limit = window - reserve
         if self.percent:  # it can only bring compaction forward
             limit = min(limit, int((window - summary) * self.percent / 100))
-        return limit if self.enabled and limit > 0 else None
+        if self.enabled and limit > 0:
+            return limit
+        return None
 
 
 def policy_of(settings: object, getenv: Callable[[str], str | None], model_id: str | None) -> CompactionPolicy:
@@ -45,7 +48,7 @@ def policy_of(settings: object, getenv: Callable[[str], str | None], model_id: s
     if from_variable := whole(typed_number(getenv("CLAUDE_CODE_AUTO_COMPACT_WINDOW"))):
         policy.window = max(from_variable, _SMALLEST_WINDOW)
         return policy
-    model = (model_id or "").partition("[")[0]
+    model = without_window(model_id or "")
     for holder in (at(settings, "modelSettings", model_id or ""), at(settings, "modelSettings", model), settings):
         chosen = at(holder, "autoCompactWindow")
         if chosen == "auto":
@@ -75,8 +78,13 @@ class StatedWindow(Stored):
     start: dict[str, object] = {}
     memory_files: dict[str, object] = {}  # the largest, by their names
 
+    @property
+    def optional_start(self) -> int:
+        """The tokens at the start of each context that the user could do without."""
+        return sum(whole(self.start.get(kind)) or 0 for kind in ("MCP servers", "memory files"))
+
     def is_for(self, model_id: str | None) -> bool:
-        return bool(self.window) and (self.model_id or "").partition("[")[0] == (model_id or "").partition("[")[0]
+        return bool(self.window) and without_window(self.model_id or "") == without_window(model_id or "")
 
 
 def is_on(value: str | None) -> bool:

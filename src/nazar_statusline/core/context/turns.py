@@ -22,14 +22,20 @@ from nazar_statusline.core.stored import Stored, is_whole, list_of, maybe_string
 MOST_POINTS = 64
 
 # Why the latest frame had no count.
-HELD, COMPACTED = "held", "compacted"
+HELD = "held"
+COMPACTED = "compacted"
 # What is known of a compaction: its trigger, only that it was recorded, or only that the count dropped.
-MANUAL, AUTO, RECORDED, INFERRED = "manual", "auto", "recorded", "inferred"
+MANUAL = "manual"
+AUTO = "auto"
+RECORDED = "recorded"
+INFERRED = "inferred"
 TRIGGER_LETTERS = {MANUAL: "M", AUTO: "A"}
 
 
 def trigger_of(value: object) -> str:
-    return str(value) if value in (MANUAL, AUTO) else RECORDED
+    if value in (MANUAL, AUTO):
+        return str(value)
+    return RECORDED
 
 
 class Boundary:
@@ -66,11 +72,15 @@ class Turns(Stored):
 
     @property
     def tokens(self) -> int | None:
-        return self.points[-1] if self.points else None
+        if not self.points:
+            return None
+        return self.points[-1]
 
     @property
     def delta(self) -> int | None:
-        return self.points[-1] - self.points[-2] if len(self.points) > 1 else None
+        if len(self.points) > 1:
+            return self.points[-1] - self.points[-2]
+        return None
 
     @property
     def just_compacted(self) -> bool:
@@ -87,35 +97,47 @@ class Turns(Stored):
             self.gap = None
 
     def new_count(self, tokens: int, adds_point: bool, infer_from: int | None) -> bool:
-        """Whether the count is taken for a compaction, which a drop of `infer_from` or more is."""
+        """Take a new count. Returns whether it is taken for a compaction, which a drop of `infer_from` or more is."""
         before = self.tokens
         fall = (before or 0) - tokens
         is_inferred = False
         if adds_point:
-            self.cause, self.cause_tokens, self.unexplained_drop = None, 0, None
+            self.cause = None
+            self.cause_tokens = 0
+            self.unexplained_drop = None
             if self.gap != COMPACTED:
                 self.mark = self.drop = self.compacted_to = None
         if self.gap == COMPACTED:
-            self.drop, self.compacted_to = fall if fall > 0 else None, tokens
+            self.drop = fall if fall > 0 else None
+            self.compacted_to = tokens
         elif fall > 0 and self.mark and before == self.compacted_to:  # one compaction, shown in two steps
-            self.drop, self.compacted_to = (self.drop or 0) + fall, tokens
+            self.drop = (self.drop or 0) + fall
+            self.compacted_to = tokens
         elif fall > 0:
             self.unexplained_drop = (self.unexplained_drop or 0) + fall
             is_inferred = infer_from is not None and fall >= infer_from
             if is_inferred:
-                self.mark, self.drop, self.compacted_to = INFERRED, fall, tokens
+                self.mark = INFERRED
+                self.drop = fall
+                self.compacted_to = tokens
         self.gap = None
         kept = self.points if adds_point else self.points[:-1]
         self.points = [*kept, tokens][-MOST_POINTS:]
         return is_inferred
 
     def compacted(self, trigger: str) -> None:
-        self.gap, self.mark, self.drop, self.unexplained_drop = COMPACTED, trigger, None, None
+        self.gap = COMPACTED
+        self.mark = trigger
+        self.drop = None
+        self.unexplained_drop = None
 
     def drop_explained(self, trigger: str) -> None:
-        self.mark, self.drop, self.compacted_to = trigger, self.unexplained_drop, self.tokens
+        self.mark = trigger
+        self.drop = self.unexplained_drop
+        self.compacted_to = self.tokens
         self.unexplained_drop = None
 
     def result_added(self, cause: str, tokens: int) -> None:
         if tokens > self.cause_tokens:
-            self.cause, self.cause_tokens = cause, tokens
+            self.cause = cause
+            self.cause_tokens = tokens

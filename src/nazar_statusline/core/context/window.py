@@ -24,11 +24,14 @@ class WindowBounds(Stored):
         return (model_id, size) == (self.model_id, self.size)
 
     def _start_again(self) -> None:
-        self.low, self.high, self.size_fits = 1, MOST_TOKENS, True
+        self.low = 1
+        self.high = MOST_TOKENS
+        self.size_fits = True
 
     def add(self, tokens: int, percent: float | None, size: int | None, model_id: str | None) -> None:
         if not self.is_for(model_id, size):
-            self.model_id, self.size = model_id, size
+            self.model_id = model_id
+            self.size = size
             self._start_again()
         if percent is None or not 1 <= percent < 100:  # the client stops at 100, so that says nothing
             return
@@ -36,7 +39,8 @@ class WindowBounds(Stored):
         high = 100 * tokens / (percent - 0.5) * (1 + _FLOAT_NOISE)
         if low > self.high or high < self.low:
             self._start_again()
-        self.low, self.high = max(self.low, low), min(self.high, high)
+        self.low = max(self.low, low)
+        self.high = min(self.high, high)
         self.size_fits = self.size_fits and size is not None and agrees(tokens, percent, size)
 
     def window(self) -> int | None:
@@ -46,7 +50,7 @@ class WindowBounds(Stored):
 
 
 def agrees(tokens: int, percent: float, window: int) -> bool:
-    """Whether the client's percentage could be of this window, within a point."""
+    """Return whether the client's percentage could be of this window, within a point."""
     return abs(100 * tokens / window - percent) <= 1 + _FLOAT_NOISE
 
 
@@ -60,5 +64,5 @@ def _roundest(low: float, high: float) -> int | None:
 
 
 def client_percent(tokens: int, window: int) -> int:
-    """Rounded as the client rounds, so that the figure does not dip when a payload lacks it."""
+    """Return the percentage as the client rounds it, so that the figure does not dip when a payload lacks it."""
     return min(100, int(100 * tokens / window + 0.5))

@@ -6,17 +6,25 @@ from nazar_statusline.core import formats
 from nazar_statusline.core.formats import DAY, HOUR
 from nazar_statusline.core.values import LATEST_TIME, at, number
 
-FIVE_HOUR, SEVEN_DAY, SPEND_LIMIT = "five_hour", "seven_day", "spend_limit"
+FIVE_HOUR = "five_hour"
+SEVEN_DAY = "seven_day"
+SPEND_LIMIT = "spend_limit"
 _KINDS = {FIVE_HOUR: ("5h", 5 * HOUR), SEVEN_DAY: ("7d", 7 * DAY), SPEND_LIMIT: ("spend", None)}
 _NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyz0123456789_")
 _MOST_WINDOWS = 16
-_SAME_RESET_SECONDS = 60
+SAME_RESET_SECONDS = 60
+SETTLING_SECONDS = 10  # a reading can come this long before its own response is written down
+PACE_SECONDS = 18 * formats.MINUTE  # the time constant of the recent pace
+_E = 2.718281828459045  # `math` is a shared library, and would cost a render its loading
 # The request that uses up a timed window can overshoot it a little. A spend limit can be passed by far.
-_MOST_TIMED_PERCENT, _MOST_PERCENT = 110, 10_000
+_MOST_TIMED_PERCENT = 110
+_MOST_PERCENT = 10_000
 
 
 class QuotaWindow:
-    __slots__ = ("is_on_credits", "name", "observed_at", "percent", "resets_at")
+    """The latest reading of one window. `pace` is in points a second at that time, and None after only one reading."""
+
+    __slots__ = ("is_on_credits", "name", "observed_at", "pace", "percent", "resets_at")
 
     def __init__(
         self, name: str, percent: float, resets_at: float | None, observed_at: float, is_on_credits: bool = False
@@ -26,27 +34,57 @@ class QuotaWindow:
         self.resets_at = resets_at
         self.observed_at = observed_at
         self.is_on_credits = is_on_credits  # it is used up, and responses still come
+        self.pace: float | None = None
 
     def is_current(self, now: float) -> bool:
         return now < self.ends_by()
 
     def age(self, now: float) -> float | None:
-        """None if the reading lies in the future, as after the clock was set back."""
-        return max(0, now - self.observed_at) if 0 < self.observed_at <= now + _SAME_RESET_SECONDS else None
+        """Return the reading's age in seconds, or None if it lies in the future, as after the clock was set back."""
+        if 0 < self.observed_at <= now + SAME_RESET_SECONDS:
+            return max(0, now - self.observed_at)
+        return None
 
     def ends_by(self) -> float:
-        """The reset, or with none reported the latest time it can be."""
+        """Return the reset, or with none reported the latest time it can be."""
         return self.resets_at or self.observed_at + (length(self.name) or 7 * DAY)
 
+    def follow(self, earlier: QuotaWindow) -> None:
+        """Work out the recent pace from the reading before this one. The week keeps its average, which spans days."""
+        if self.name != FIVE_HOUR or not self.resets_at or not same_reset(self.resets_at, earlier.resets_at or 0):
+            return
+        pace = earlier.pace
+        if pace is None:
+            pace = earlier.percent / max(PACE_SECONDS, 5 * HOUR - (self.resets_at - earlier.observed_at))
+        seconds = max(1, self.observed_at - earlier.observed_at)
+        kept = _left_after(seconds)
+        gain = max(0, self.percent - earlier.percent)
+        self.pace = round(kept * pace + (1 - kept) * gain / seconds, 9)
+
     def seconds_until_full(self, now: float) -> float | None:
-        """At the pace so far, if that comes before the reset. A window's first tenth says too little."""
-        seconds = length(self.name)
-        if not seconds or not self.resets_at or not 0 < self.percent < 100:
+        """Return when it runs out, if that comes before the reset."""
+        if not self.resets_at or not 0 < self.percent < 100:
             return None
-        remaining = self.resets_at - now
-        elapsed = seconds - remaining
-        until_full = elapsed * (100 - self.percent) / self.percent
-        return until_full if elapsed >= seconds / 10 and until_full < remaining else None
+        pace = self.average_pace(now)
+        if self.pace is not None:
+            pace = self.pace * _left_after(max(0, now - self.observed_at))  # it decays while nothing runs
+        if not pace or 100 - self.percent >= pace * (self.resets_at - now):
+            return None
+        return (100 - self.percent) / pace
+
+    def average_pace(self, now: float) -> float | None:
+        """Return the points a second since the window began. Its first tenth says too little."""
+        seconds = length(self.name)
+        if not seconds or not self.resets_at:
+            return None
+        elapsed = seconds - (self.resets_at - now)
+        if elapsed >= seconds / 10:
+            return self.percent / elapsed
+        return None
+
+
+def _left_after(seconds: float) -> float:
+    return float(_E ** (-seconds / PACE_SECONDS))
 
 
 def _kind(name: str) -> tuple[str, int | None]:
@@ -67,7 +105,7 @@ def length(name: str) -> int | None:
 
 
 def in_order(windows: list[QuotaWindow]) -> list[QuotaWindow]:
-    """Shortest first."""
+    """Sort windows, the shortest first."""
     return sorted(windows, key=lambda window: (length(window.name) or LATEST_TIME, window.name))
 
 
@@ -76,50 +114,64 @@ def current(windows: list[QuotaWindow], now: float) -> list[QuotaWindow]:
 
 
 def binding(windows: list[QuotaWindow]) -> QuotaWindow | None:
-    """The fullest window, and the shorter one on a tie."""
+    """Return the fullest window, and the shorter one on a tie."""
     return max(in_order(windows), key=lambda window: window.percent, default=None)
 
 
 def same_reset(first: float, second: float) -> bool:
-    return abs(first - second) <= _SAME_RESET_SECONDS
+    return abs(first - second) <= SAME_RESET_SECONDS
 
 
 def reported(rate_limits: object) -> list[QuotaWindow]:
-    """The usable windows of a `rate_limits` object. Names are held to identifiers, as they reach `limits.json`."""
+    """Return the usable windows of a `rate_limits` object.
+
+    Names are held to identifiers, as they reach `limits.json`.
+    """
     windows = []
     for name, fields in rate_limits.items() if isinstance(rate_limits, dict) else ():
-        percent = number(at(fields, "used_percentage"), _MOST_TIMED_PERCENT if length(name) else _MOST_PERCENT)
+        highest = _MOST_TIMED_PERCENT if length(name) else _MOST_PERCENT
+        percent = number(at(fields, "used_percentage"), highest)
         if percent is not None and 0 < len(name) <= 40 and _NAME_CHARACTERS.issuperset(name):
             resets_at = number(at(fields, "resets_at"), LATEST_TIME)
             observed_at = number(at(fields, "observed_at"), LATEST_TIME) or 0
             is_on_credits = at(fields, "is_on_credits") is True
-            windows.append(QuotaWindow(name, percent, 1 if resets_at == 0 else resets_at, observed_at, is_on_credits))
+            if resets_at == 0:  # long past, which must not pass for unknown
+                resets_at = 1
+            window = QuotaWindow(name, percent, resets_at, observed_at, is_on_credits)
+            window.pace = number(at(fields, "pace"))
+            windows.append(window)
     return in_order(windows)[:_MOST_WINDOWS]
 
 
 def dump(windows: list[QuotaWindow]) -> dict[str, object]:
-    """The form that `reported` reads."""
-    return {
-        window.name: {
-            "used_percentage": window.percent,
-            "resets_at": window.resets_at,
-            "observed_at": window.observed_at,
-            **({"is_on_credits": True} if window.is_on_credits else {}),
-        }
-        for window in windows
-    }
+    """Return the form that `reported` reads."""
+    saved: dict[str, object] = {}
+    for window in windows:
+        fields = {"used_percentage": window.percent, "resets_at": window.resets_at, "observed_at": window.observed_at}
+        if window.is_on_credits:
+            fields["is_on_credits"] = True
+        if window.pace is not None:
+            fields["pace"] = window.pace
+        saved[window.name] = fields
+    return saved
 
 
 def outlook(window: QuotaWindow, now: float) -> str:
-    """As in "out in ~26m, resets in 42m"."""
-    reset = resets_in(window, now) or "reset time unknown"
-    return ", ".join(filter(None, ("credits" * window.is_on_credits, out_in(window, now), reset)))
+    """Return what lies ahead, as in "out in ~26m, resets in 42m"."""
+    parts = [out_in(window, now), resets_in(window, now) or "reset time unknown"]
+    if window.is_on_credits:
+        parts.insert(0, "credits")
+    return ", ".join(filter(None, parts))
 
 
 def out_in(window: QuotaWindow, now: float) -> str | None:
     until_full = window.seconds_until_full(now)
-    return None if until_full is None else f"out in {formats.countdown(until_full)}"
+    if until_full is None:
+        return None
+    return f"out in {formats.countdown(until_full)}"
 
 
 def resets_in(window: QuotaWindow, now: float) -> str | None:
-    return f"resets in {formats.duration(window.resets_at - now)}" if window.resets_at else None
+    if not window.resets_at:
+        return None
+    return f"resets in {formats.duration(window.resets_at - now)}"

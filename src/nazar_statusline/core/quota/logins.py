@@ -8,24 +8,26 @@ what came with a response is news, and news wins.
 
 from __future__ import annotations
 
-from nazar_statusline.core.quota import FIVE_HOUR, SEVEN_DAY, QuotaWindow, in_order, length, same_reset
+from nazar_statusline.core.quota import FIVE_HOUR, SEVEN_DAY, QuotaWindow, current, in_order, length, same_reset
 
 Login = list[QuotaWindow]
 # How much a process's figures weigh: they just arrived, they may be of any age, or it has sent them before.
-NEWS, FIRST, REPEAT = "news", "first", "repeat"
+NEWS = "news"
+FIRST = "first"
+REPEAT = "repeat"
 _MOST_LOGINS = 4
 
 
-def offer(logins: list[Login], offered: Login, weight: str, now: float) -> list[Login]:
-    """The logins after a process's figures. It is the same list if they changed nothing."""
+def offer(logins: list[Login], offered: Login, novelty: str, now: float) -> list[Login]:
+    """Return the logins after a process's figures. It is the same list if they changed nothing."""
     if not offered:
         return logins
     known = login_of(logins, offered, now)
-    merged = _merged(known or [], offered, weight, now)
+    merged = _merged(known or [], offered, novelty, now)
     if merged == known:
         return logins
     others = [login for login in logins if login is not known]
-    if weight == NEWS or (known is None and weight == FIRST and _is_later(merged, latest(logins, now))):
+    if novelty == NEWS or (known is None and novelty == FIRST and _is_later(merged, latest(logins, now))):
         return [merged, *others][:_MOST_LOGINS]
     if known is None:
         return [*others[: _MOST_LOGINS - 1], merged]
@@ -33,15 +35,20 @@ def offer(logins: list[Login], offered: Login, weight: str, now: float) -> list[
 
 
 def login_of(logins: list[Login], reported: Login, now: float) -> Login | None:
-    """The login that a process with these figures belongs to."""
+    """Return the login that a process with these figures belongs to."""
     possible = [login for login in logins if not _contradicts(login, reported, now)]
     if len(possible) > 1:
         return max(possible, key=lambda login: _shared_running_windows(login, reported, now))
     return possible[0] if possible else None
 
 
+def shown_by(logins: list[Login], reported: Login, now: float) -> Login:
+    """Return the current windows for a process that has reported these: the newest that any of its login has heard."""
+    return current(login_of(logins, reported, now) or reported, now)
+
+
 def marked_if_on_credits(logins: list[Login], offered: Login, now: float) -> Login:
-    """For the figures of a response that has succeeded. If a window was used up before it, credits have paid.
+    """Mark the windows that were used up before a response that has succeeded: credits have paid for it.
 
     A window of one model says nothing of the kind, since the response may be another model's.
     """
@@ -61,13 +68,13 @@ def _stays_used_up(before: QuotaWindow | None, after: QuotaWindow, now: float) -
 
 
 def latest(logins: list[Login], now: float) -> Login:
-    """For a reader that speaks for no session."""
+    """Return the login that was heard last, for a reader that speaks for no session."""
     running = (login for login in logins if any(window.is_current(now) for window in login))
     return next(running, logins[0] if logins else [])
 
 
 def _pairs(first: Login, second: Login) -> list[tuple[QuotaWindow, QuotaWindow]]:
-    """The timed windows that both have, with a known reset."""
+    """Return the timed windows that both have, with a known reset."""
     by_name = {window.name: window for window in second if window.resets_at and length(window.name)}
     return [(window, by_name[window.name]) for window in first if window.resets_at and window.name in by_name]
 
@@ -87,7 +94,7 @@ def _is_later(login: Login, other: Login) -> bool:
     return all(ours.ends_by() >= theirs.ends_by() for ours, theirs in _pairs(login, other)[:1])
 
 
-def _merged(known: Login, offered: Login, weight: str, now: float) -> Login:
+def _merged(known: Login, offered: Login, novelty: str, now: float) -> Login:
     windows = {window.name: window for window in known}
     for window in offered:
         before = windows.get(window.name)
@@ -95,13 +102,15 @@ def _merged(known: Login, offered: Login, weight: str, now: float) -> Login:
         candidate = QuotaWindow(
             window.name, window.percent, window.resets_at, now, window.is_on_credits or was_on_credits
         )
-        if window.name not in windows or _beats(candidate, windows[window.name], weight, now):
+        if before is None or _beats(candidate, before, novelty, now):
+            if before and novelty == NEWS:
+                candidate.follow(before)
             windows[window.name] = candidate
     return in_order(list(windows.values()))
 
 
-def _beats(candidate: QuotaWindow, known: QuotaWindow, weight: str, now: float) -> bool:
-    if weight == REPEAT or not candidate.is_current(now):
+def _beats(candidate: QuotaWindow, known: QuotaWindow, novelty: str, now: float) -> bool:
+    if novelty == REPEAT or not candidate.is_current(now):
         return False
     # Within one window the figure only rises, so the higher of two undated readings is the newer.
-    return weight == NEWS or candidate.percent > known.percent or not known.is_current(now)
+    return novelty == NEWS or candidate.percent > known.percent or not known.is_current(now)

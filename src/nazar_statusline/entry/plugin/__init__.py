@@ -1,1 +1,1 @@
-"""The Python side of the plugin, which has every rule. `plugin/hooks/register.js` only forwards and draws."""
+"""The Python side of the plugin, which has every rule. The modules in `plugin/hooks` only forward and draw."""

@@ -11,78 +11,124 @@ import time
 from nazar_statusline.client import profile
 from nazar_statusline.config.load import load
 from nazar_statusline.core import plugin_payload
-from nazar_statusline.core.payload import Payload
 from nazar_statusline.core.quota import logins
-from nazar_statusline.core.values import at, string
 from nazar_statusline.entry import output, stdin
-from nazar_statusline.entry.plugin import holding
+from nazar_statusline.entry.plugin import cold_check, pause
+from nazar_statusline.entry.plugin.message import Message
+from nazar_statusline.store import pauses, plugin_sighting
 from nazar_statusline.store.error_log import Logged
 from nazar_statusline.store.home import Home
 from nazar_statusline.store.state import QuotaJournal
-from nazar_statusline.system import codec, files, timestamps
+from nazar_statusline.system import codec, files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from nazar_statusline.options.model import Options
+    from collections.abc import Callable
 
-    Message = dict[str, object]
+    Answer = dict[str, object]
 
-_LISTENING_SECONDS = 15  # how often an idle session asks whether another has run the quota short
+_LISTENING_SECONDS = 15  # how often an idle session asks whether another has run the quota short, or options changed
 _CATCH_UP_SECONDS = 1  # the client gives all its plugins 1.5 s to end
 _COMMAND = "import sys; sys.path.append(sys.argv.pop(1)); from nazar_statusline.__main__ import main; main()"
 
 
 def run(installed_in: str | None = None) -> None:
-    """Does not return."""
+    """Answer one message, and exit."""
     home = Home(installed_in)
-    answer: Message = {}
+    answer: Answer = {}
     with Logged(home, "plugin"):
-        answer = _answer(home, load(home, save_cache=True), stdin.receive()[1] or {})
+        _, fields = stdin.receive()
+        message = Message(home, load(home, save_cache=True), fields or {})
+        answer = _HANDLERS.get(str(message.kind), _measurement)(message)
     output.write(codec.encode(answer).decode() + "\n")
     output.finish()
 
 
-def _answer(home: Home, options: Options, message: Message) -> Message:
-    if isinstance(agents := message.get("agents"), list):
+def _measurement(message: Message) -> Answer:
+    if isinstance(agents := message.fields.get("agents"), list):
         from nazar_statusline.line.agent_row import agent_row
 
-        stated = plugin_payload.stated_window(message)
-        return {"rows": [agent_row(agent, stated, options) for agent in agents]}
-    kind, sent = message.get("kind"), plugin_payload.as_payload(message, timestamps.read)
-    holder = holding.Holder(home, options, message, Payload(sent))
-    if kind == "prompt":
-        return {"drop": holder.why_to_confirm(), "orders": holder.orders()}
-    if kind == "request":
-        return {"pause": holder.begin_pause(), "orders": holder.orders()}
-    if kind == "wait":
-        return holder.wait()
-    if kind == "go on":
-        return holder.end_pause()
-    if kind == "pane":
-        return {"argv": _command("plugin", "pane"), "env": {"NAZAR_HOME": home.root}}
-    if kind == "end":
-        return _catch_up(home) if options.keeps_history else {}
-    if string(message.get("sessionId")) and message.get("usage"):
-        from nazar_statusline.entry.plugin.measuring import measure
+        stated = plugin_payload.stated_window(message.fields)
+        return {"rows": [agent_row(agent, stated, message.options) for agent in agents]}
+    if message.session_id and message.fields.get("usage") and not message.was_uninstalled():
+        from nazar_statusline.entry.plugin.measurement import measure
 
-        measure(home, options, message, sent)
-    can_be_seen = message.get("hasSurface", message.get("isInteractive", True))
-    return (_alerts(home, holder.payload) if options.alerts and can_be_seen else {}) | {"orders": holder.orders()}
+        measure(message)
+    return _listen(message)
+
+
+def _listen(message: Message) -> Answer:
+    answer: Answer = {"orders": pause.orders(message)}
+    if message.was_uninstalled():
+        return answer
+    plugin_sighting.note(message.home, profile.config_dir())
+    if message.options.alerts and message.can_be_seen:
+        return _alerts(message) | answer
+    return {"askAgainIn": _LISTENING_SECONDS} | answer
+
+
+def _prompt(message: Message) -> Answer:
+    if not message.session_id:  # the module has just been loaded
+        plugin_sighting.note(message.home, profile.config_dir())
+    if message.is_typed_prompt and message.work:
+        pause.note_typed_prompt(message)
+    return {"drop": cold_check.why_to_confirm(message), "orders": pause.orders(message)}
+
+
+def _request(message: Message) -> Answer:
+    return {"pause": pause.begin(message), "orders": pause.orders(message)}
+
+
+def _wait(message: Message) -> Answer:
+    pause.wait(message)
+    return {"hasWaited": True}
+
+
+def _end_of_pause(message: Message) -> Answer:
+    pauses.end(message.home, message.session_id)
+    return {}
+
+
+def _go_on_anyway(message: Message) -> Answer:
+    pause.go_on_anyway(message)
+    return {}
+
+
+def _line(message: Message) -> Answer:
+    from nazar_statusline.entry.plugin.band import line_as_spans
+
+    return {"line": line_as_spans(message)}
+
+
+def _pane(message: Message) -> Answer:
+    from nazar_statusline.entry.plugin.switches import switches
+
+    return {
+        "argv": _command("plugin", "pane"),
+        "command": _command(),
+        "env": {"NAZAR_HOME": message.home.root},
+        "switches": switches(message.options),
+        "orders": pause.orders(message),
+    }
 
 
 def _command(*arguments: str) -> list[str]:
-    """The command of this copy of the package, for work that needs its libraries."""
+    """Return the command of this copy of the package, for work that needs its libraries."""
     package = sys.modules["nazar_statusline"].__path__[0]
     return [sys.executable, "-I", "-c", _COMMAND, package.removesuffix("nazar_statusline"), *arguments]
 
 
-def _catch_up(home: Home) -> Message:
-    """It is usually done in a moment. A long read goes on by itself, so that the client can exit."""
+def _end_of_session(message: Message) -> Answer:
+    """Catch the index up. That is usually done in a moment, and a long read goes on by itself."""
+    home = message.home
+    if not message.options.keeps_history or message.was_uninstalled():
+        return {}
     import os
     import subprocess
     from contextlib import suppress
 
-    nowhere, environment = subprocess.DEVNULL, os.environ | {"NAZAR_HOME": home.root}
+    nowhere = subprocess.DEVNULL
+    environment = os.environ | {"NAZAR_HOME": home.root}
     command = _command("plugin", "catch-up")
     reader = subprocess.Popen(
         command, stdin=nowhere, stdout=nowhere, stderr=nowhere, env=environment, cwd=home.root, start_new_session=True
@@ -92,19 +138,35 @@ def _catch_up(home: Home) -> Message:
     return {}
 
 
-def _alerts(home: Home, payload: Payload) -> Message:
-    """What to tell the user now, and when to ask again. All sessions share the memory of what was said."""
+def _alerts(message: Message) -> Answer:
+    """Return what to tell the user now, and when to ask again. All sessions share the memory of what was said."""
     from nazar_statusline.core.quota.alerts import Alerts
 
-    account, now = profile.account_key(profile.config_dir()), time.time()
+    home = message.home
+    account = profile.account_key(profile.config_dir())
     path = f"{home.accounts}/{account}.alerts.json"
+    now = time.time()
+    known = QuotaJournal(home, account).logins
+    windows = pause.newest_windows(message, known) or logins.latest(known, now)
     with files.Lock(home.accounts) as lock:
         lock.wait_for(path)
-        alerts = Alerts(at(files.read_versioned(path), "noted"))
+        alerts = Alerts(files.read_versioned(path))
         before = alerts.dump()
-        windows = payload.quota or logins.latest(QuotaJournal(home, account).logins, now)
-        sentences = alerts.resets(now) + alerts.shortages(windows, now)
+        sentences = alerts.resets(now) + alerts.shortages(windows, message.options.alert_at, now)
         if alerts.dump() != before:
-            files.write_versioned(path, {"noted": alerts.dump()})
+            files.write_versioned(path, alerts.dump())
     until_reset = (alerts.next_reset() or float("inf")) - now
     return {"alerts": sentences, "askAgainIn": min(_LISTENING_SECONDS, until_reset)}
+
+
+_HANDLERS: dict[str, Callable[[Message], Answer]] = {
+    "listen": _listen,
+    "prompt": _prompt,
+    "request": _request,
+    "wait": _wait,
+    "go on": _end_of_pause,
+    "go on anyway": _go_on_anyway,
+    "line": _line,
+    "pane": _pane,
+    "end": _end_of_session,
+}

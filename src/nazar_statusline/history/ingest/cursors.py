@@ -5,20 +5,30 @@ from collections.abc import Iterable
 from nazar_statusline.history.database import Database
 from nazar_statusline.transcript.cursor import Cursor
 
+_QUERY = "SELECT key, offset, size, stamp, mark FROM files WHERE kind = ?"
 
-def load(database: Database, kind: str) -> dict[str, Cursor]:
-    cursors = {}
-    for key, *saved in database.execute("SELECT key, stamp, size, offset, mark FROM files WHERE kind = ?", [kind]):
-        cursor = cursors[key] = Cursor()
-        cursor.stamp, cursor.size, cursor.offset, cursor.mark = saved
-    return cursors
+
+def load_all(database: Database, kind: str) -> dict[str, Cursor]:
+    return {key: Cursor(*place) for key, *place in database.execute(_QUERY, [kind])}
+
+
+def load(database: Database, kind: str, key: str) -> Cursor:
+    found = database.execute(f"{_QUERY} AND key = ?", [kind, key]).fetchone()
+    if found:
+        return Cursor(*found[1:])
+    return Cursor()
 
 
 def save(
     database: Database, kind: str, key: str, cursor: Cursor, account: str = "", sessions: Iterable[str] = ()
 ) -> None:
-    """`sessions` join those that the file is known to hold."""
-    known = database.execute("SELECT sessions FROM files WHERE kind = ? AND key = ?", [kind, key]).fetchone()
-    held = "\n".join(sorted({*sessions, *((known and known[0]) or "").splitlines()}))
-    row = kind, key, account, held, cursor.stamp, cursor.size, cursor.offset, cursor.mark
+    """Store a cursor. `sessions` join those that the file is known to hold."""
+    held = set(sessions)
+    for (known,) in database.execute("SELECT sessions FROM files WHERE kind = ? AND key = ?", [kind, key]):
+        held.update((known or "").splitlines())
+    row = kind, key, account, "\n".join(sorted(held)), cursor.stamp, cursor.size, cursor.offset, cursor.mark
     database.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+
+def remove(database: Database, kind: str, keys: Iterable[str]) -> None:
+    database.executemany("DELETE FROM files WHERE kind = ? AND key = ?", [(kind, key) for key in keys])

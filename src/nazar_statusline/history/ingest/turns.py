@@ -1,39 +1,24 @@
 """Turns and compactions come from our log and from the transcripts. Here the two accounts of one become one row."""
 
 import json
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable
-
-import msgspec
+from dataclasses import dataclass, fields
+from operator import attrgetter
+from typing import NamedTuple
 
 from nazar_statusline.history.database import Database
-from nazar_statusline.history.ingest import responses
-from nazar_statusline.history.ingest.scan import Scan
-
-# What only a transcript knows, or knows better, and what only our log knows.
-_TRANSCRIBED = (
-    "number",
-    "start",
-    "time",
-    "tokens",
-    "peak",
-    "delta",
-    "growth",
-    "compaction",
-    "response",
-    "cause",
-    "sources",
-)
-_LOGGED = ("series", "logged_number", "project", "window", "cost", "total", "five_hour", "seven_day")
-_RESPONSE_IN_A_SCAN = 10
 
 
-class TurnRow(msgspec.Struct, gc=False):
-    id: int
+@dataclass(slots=True)
+class TurnRow:
+    id: int | None
     session: str
+    # What only a transcript knows, or knows better.
     number: int
     start: float
     time: float
-    model: str | None = None
     tokens: int | None = None
     peak: int = 0
     delta: int | None = None
@@ -42,48 +27,71 @@ class TurnRow(msgspec.Struct, gc=False):
     response: int | None = None
     cause: str | None = None
     sources: str | None = None
+    # What only our log knows.
     series: str | None = None
     logged_number: int | None = None
     project: str | None = None
     window: int | None = None
-    cost: float | None = None
     total: float | None = None
     five_hour: float | None = None
     seven_day: float | None = None
+    # The log has the model's name for people, and a transcript its id. The cost is added up from the ledger.
+    model: str | None = None
+    cost: float | None = None
+
+
+class CompactionRow(NamedTuple):
+    session: str
+    identity: str
+    is_recorded: int
+    time: float
+    trigger: str
+    before: int | None
+    after: int | None
+
+
+_NEIGHBOURS = 8  # how many turns on either side of a logged one may be the same
+_NAMES = [field.name for field in fields(TurnRow)]
+_TRANSCRIBED = _NAMES[_NAMES.index("number") : _NAMES.index("series")]
+_LOGGED = _NAMES[_NAMES.index("series") : _NAMES.index("model")]
 
 
 def load(database: Database, condition: str, *values: object) -> list[TurnRow]:
-    return [TurnRow(*row) for row in database.execute(f"SELECT * FROM turns WHERE {condition}", values)]
+    found = database.execute(f"SELECT {', '.join(_NAMES)} FROM turns WHERE {condition}", values)
+    return [TurnRow(*row) for row in found]
+
+
+def _insertion(names: list[str]) -> str:
+    return f"INTO turns ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"
 
 
 def save(database: Database, rows: Iterable[TurnRow]) -> None:
-    places = ", ".join("?" * len(TurnRow.__struct_fields__))
-    database.executemany(f"INSERT OR REPLACE INTO turns VALUES ({places})", map(msgspec.structs.astuple, rows))
+    database.executemany(f"INSERT OR REPLACE {_insertion(_NAMES)}", map(attrgetter(*_NAMES), rows))
 
 
-def save_scanned(database: Database, scan: Scan, is_first_reading: bool) -> None:
-    """After the scan's responses. A fork's inherited turns stay with its parent, as their responses do."""
-    openers = {turn[_RESPONSE_IN_A_SCAN] for turn in scan.turns}
-    if scan.is_whole and not is_first_reading:
-        _drop_outdated(database, ({row[responses.KEY] for row in scan.responses} | scan.outdated_keys) - openers)
-    stored = responses.find(database, openers | {key for key, _ in scan.compactions})
-    owners = {key: row[responses.SESSION] for key, row in stored.items()}
-    replaced = ", ".join(f"{column} = excluded.{column}" for column in ("session", *_TRANSCRIBED))
+def save_transcribed(database: Database, rows: list[TurnRow]) -> None:
+    """Add a transcript's turns, or bring them up to date, and keep what our log knows of them."""
+    names = ["session", *_TRANSCRIBED, "model"]
+    replaced = ", ".join(f"{name} = excluded.{name}" for name in names[:-1])
     database.executemany(
-        f"""INSERT INTO turns (session, number, start, time, model, tokens, peak, delta, growth, compaction, response,
-            cause, sources) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-        ON CONFLICT (response) DO UPDATE SET {replaced},
-            model = CASE WHEN series IS NULL THEN excluded.model ELSE model END""",
-        [turn for turn in scan.turns if owners.get(turn[_RESPONSE_IN_A_SCAN]) == turn[0]],
+        f"""INSERT {_insertion(names)} ON CONFLICT (response) DO UPDATE SET {replaced},
+        model = CASE WHEN series IS NULL THEN excluded.model ELSE model END""",
+        map(attrgetter(*names), rows),
     )
-    for row in (row for key, row in scan.compactions if owners.get(key) == row[0]):
-        database.execute("DELETE FROM compactions WHERE identity = ?2 AND session != ?1 AND before", row[:2])
+
+
+def save_compactions(database: Database, rows: list[CompactionRow]) -> None:
+    for row in rows:
+        # A fork that was read before its parent has been given the parent's.
+        query = "DELETE FROM compactions WHERE time = ? AND identity = ? AND session != ? AND before"
+        database.execute(query, [row.time, row.identity, row.session])
         database.execute("INSERT OR REPLACE INTO compactions VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
 
-def _drop_outdated(database: Database, keys: set[int]) -> None:
-    """Turns that an earlier reading began at these responses, where none begins now."""
-    is_outdated, listed = "response IN (SELECT value FROM json_each(?))", [json.dumps(list(keys))]
+def drop_outdated(database: Database, responses: Iterable[int]) -> None:
+    """Drop the turns that an earlier reading began at these responses, where none begins now."""
+    is_outdated = "response IN (SELECT value FROM json_each(?))"
+    listed = [json.dumps(list(responses))]
     database.execute(f"DELETE FROM turns WHERE series IS NULL AND {is_outdated}", listed)
     database.execute(f"UPDATE turns SET response = NULL, sources = NULL WHERE {is_outdated}", listed)
 
@@ -96,7 +104,7 @@ def forget_logged(database: Database, until: float) -> None:
 
 
 def reconcile(database: Database, session: str) -> None:
-    """After either source has added to a session."""
+    """Join what the log and the transcript say of a session, after either has added to it."""
     # A render notices a compaction with the next payload, which may be some time coming.
     database.execute(
         """DELETE FROM compactions WHERE session = ?1 AND NOT is_recorded AND EXISTS (
@@ -107,45 +115,68 @@ def reconcile(database: Database, session: str) -> None:
     query = "SELECT count(response), count(*) FROM turns WHERE session = ?"
     in_a_transcript, in_all = database.execute(query, [session]).fetchone()
     if 0 < in_a_transcript < in_all:
-        _join(database, load(database, "session = ? ORDER BY id", session))
+        _join(database, session)
 
 
-def _join(database: Database, rows: list[TurnRow]) -> None:
-    transcribed = sorted((row for row in rows if row.response is not None), key=lambda row: row.time)
-    changed, absorbed = {}, []
-    for logged in (row for row in rows if row.response is None):
-        changed[logged.id] = logged
-        if same := _same_turn(database, logged, transcribed):
-            _absorb(logged, same)
-            transcribed[transcribed.index(same)] = logged
-            absorbed.append(changed.pop(same.id, same).id)
-    # A turn that the transcript does not have yet counts on from those that it has.
-    number = None
-    for row in sorted((row for row in rows if row.id not in absorbed), key=lambda row: (row.time, row.id)):
-        if row.response is None and number is not None:
-            row.number = number + 1
-        number = row.number if row.response is not None or number is not None else None
-    database.executemany("DELETE FROM turns WHERE id = ?", [(one,) for one in absorbed])
+def _join(database: Database, session: str) -> None:
+    rows = load(database, "session = ? ORDER BY id", session)
+    only_logged = [row for row in rows if row.response is None]
+    matcher = _Matcher(database, session, [row for row in rows if row.response is not None])
+    changed = {}
+    absorbed = set()
+    for logged in only_logged:
+        same = matcher.same_turn(logged)
+        if same is None:
+            changed[logged.id] = logged
+            continue
+        # The logged row's id is the one that stays, since later records of its turn look for the latest ids.
+        absorbed.add(same.id)
+        changed.pop(same.id, None)
+        for name in ("id", "model", *_LOGGED):
+            setattr(same, name, getattr(logged, name))
+        changed[same.id] = same
+    remaining = {row.id: row for row in rows if row.id not in absorbed} | changed
+    _number_on(remaining.values())
+    database.executemany("DELETE FROM turns WHERE id = ?", [(identity,) for identity in absorbed])
     save(database, changed.values())
 
 
-def _same_turn(database: Database, logged: TurnRow, transcribed: list[TurnRow]) -> TurnRow | None:
-    """A payload gives the exact size of a response, so that is what ties the two together."""
-    if logged.tokens is None:
-        return None
-    candidates = [turn for turn in transcribed if turn.tokens == logged.tokens]
-    if not candidates:  # it was last drawn before its end, or a notice went on with it
-        query = "SELECT time FROM responses WHERE session = ? AND agent IS NULL AND input + written + read = ?"
-        times = [moment for (moment,) in database.execute(query, [logged.session, logged.tokens])] or [logged.time]
-        candidates = [turn for turn in transcribed if any(turn.start <= moment <= turn.time for moment in times)]
-    return min(candidates, key=lambda turn: (turn.series is not None, abs(turn.time - logged.time)), default=None)
+def _number_on(rows: Iterable[TurnRow]) -> None:
+    """Number the turns that the transcript does not have yet, on from those that it has."""
+    number = None
+    for row in sorted(rows, key=lambda row: (row.time, row.id)):
+        if row.response is not None:
+            number = row.number
+        elif number is not None:
+            number = row.number = number + 1
 
 
-def _absorb(logged: TurnRow, same: TurnRow) -> None:
-    """The logged row is the one that stays, since later records of its turn look for it."""
-    if logged.logged_number == 1 < same.number and logged.cost == logged.total:
-        logged.cost = None  # the line was installed in mid-session, and its first total is that of all turns so far
-    if same.cost is not None:
-        logged.cost = (logged.cost or 0) + same.cost
-    for column in _TRANSCRIBED:
-        setattr(logged, column, getattr(same, column))
+class _Matcher:
+    """Finds a logged turn in the transcript. A payload gives the exact size of a response, which ties the two."""
+
+    def __init__(self, database: Database, session: str, transcribed: list[TurnRow]) -> None:
+        self._turns = sorted(transcribed, key=lambda turn: turn.start)
+        self._starts = [turn.start for turn in self._turns]
+        self._by_size: dict[int | None, list[TurnRow]] = defaultdict(list)
+        for turn in self._turns:
+            self._by_size[turn.tokens].append(turn)
+        self._response_times: dict[int, list[float]] = defaultdict(list)
+        query = "SELECT context, time FROM responses WHERE session = ? AND context IS NOT NULL ORDER BY time"
+        for size, moment in database.execute(query, [session]):
+            self._response_times[size].append(moment)
+
+    def same_turn(self, logged: TurnRow) -> TurnRow | None:
+        if logged.tokens is None:
+            return None
+        of_its_size = self._by_size.get(logged.tokens, [])
+        place = bisect_right(of_its_size, logged.time, key=lambda turn: turn.start)
+        candidates = of_its_size[max(0, place - _NEIGHBOURS) : place + _NEIGHBOURS]
+        if not candidates:  # it was last drawn before its end, or a notice went on with it
+            times = self._response_times.get(logged.tokens) or [logged.time]
+            place = bisect_right(times, logged.time)
+            candidates = [turn for moment in times[max(0, place - 1) : place + 1] for turn in self._holding(moment)]
+        return min(candidates, key=lambda turn: (turn.series is not None, abs(turn.time - logged.time)), default=None)
+
+    def _holding(self, moment: float) -> list[TurnRow]:
+        place = bisect_right(self._starts, moment)
+        return [turn for turn in self._turns[max(0, place - _NEIGHBOURS) : place] if moment <= turn.time]

@@ -15,13 +15,15 @@ from nazar_statusline.history.ingest.scan import Scan, Task, scan
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
-_BYTES_WORTH_WORKERS, _MOST_WORKERS, _SCANS_AHEAD = 48 * 1024 * 1024, 4, 64
+_BYTES_WORTH_WORKERS = 48 * 1024 * 1024
+_MOST_WORKERS = 4
+_SCANS_AHEAD = 64
 
 
 def scans(tasks: list[Task]) -> Generator[Scan | OSError, None, None]:
-    """In the order of the tasks."""
+    """Yield what each task has found, in the order of the tasks."""
     count = min(_MOST_WORKERS, os.cpu_count() or 1, len(tasks))
-    is_worth_it = count > 1 and sum(task.size for task in tasks) >= _BYTES_WORTH_WORKERS
+    is_worth_it = count > 1 and sum(task.file.size for task in tasks) >= _BYTES_WORTH_WORKERS
     # A fork is only safe while there is one thread, and the dashboard has several.
     if not is_worth_it or threading.active_count() > 1:
         yield from map(scan, tasks)
@@ -37,7 +39,10 @@ def scans(tasks: list[Task]) -> Generator[Scan | OSError, None, None]:
 
 
 class _Worker:
-    """Each has a pipe of its own. In the standard library's pools, one that is killed can leave the others waiting."""
+    """A process that reads transcripts.
+
+    Each has a pipe of its own. In the standard library's pools, one that is killed can leave the others waiting.
+    """
 
     def __init__(self, tasks: list[Task], cleanup: ExitStack) -> None:
         import multiprocessing

@@ -1,33 +1,36 @@
-"""What used one window of the quota: which sessions, and on what. Every share is an estimate."""
+"""What used one window of the quota: which sessions, models and turns, and on what. Every share is an estimate."""
 
+import heapq
+from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from nazar_statusline.core import quota
 from nazar_statusline.core.formats import MINUTE
-from nazar_statusline.core.quota.elsewhere import Use, points_elsewhere
 from nazar_statusline.history.database import Database
-from nazar_statusline.history.queries.counted_tokens import ACTIVE
-from nazar_statusline.history.queries.prices import Prices
+from nazar_statusline.history.ledger import rows
+from nazar_statusline.history.ledger.rows import ResponseRow
+from nazar_statusline.history.queries import causes
 from nazar_statusline.history.queries.quota_windows import PastWindow
-from nazar_statusline.history.queries.scope import Scope, SessionFacts
-from nazar_statusline.transcript.folds.weights import OUTPUT
+from nazar_statusline.history.queries.scope import UNKNOWN, Scope, Selection, SessionFacts, one_id_a_model
+from nazar_statusline.history.queries.window_work import WindowWork, Work
 
-_WITHIN = f"{ACTIVE} AND time >= :since AND time < :until"
+_COSTLIEST_TURNS = 5
+_RECENT_SECONDS = 10 * MINUTE
 
 
-class Rebuild(NamedTuple):
+class RebuildUse(NamedTuple):
     time: float
     session: str
     tokens: int
     cause: str
     pause_seconds: float | None
     share: float
+    is_subagents: bool
 
 
-class Subagents(NamedTuple):
-    """Those of one type in one session. `time` is their first response."""
+class SubagentUse(NamedTuple):
+    """The subagents of one type in one session. `time` is their first response."""
 
     time: float
     session: str
@@ -36,120 +39,166 @@ class Subagents(NamedTuple):
     share: float
 
 
+class TurnUse(NamedTuple):
+    """A turn with its subagents. `cause` is its largest."""
+
+    time: float
+    session: str
+    number: int
+    cause: str
+    share: float
+
+
 @dataclass(frozen=True)
 class QuotaUse:
-    """Shares are of what ran on this machine, the largest first. `elsewhere` is in points of the window."""
+    """Shares are of what drew on the window from this machine, the largest first. `elsewhere` is in points."""
 
-    name: str
+    window: PastWindow
     start: float
-    end: float
-    percent: float
-    ran_out_at: float | None
     elsewhere: float | None
+    prediction_error: float | None
+    weight_a_point: float | None
+    apart: dict[str, float | None]
     sessions: dict[str, float]
     causes: dict[str, float]
-    rebuilds: list[Rebuild]
-    subagents: list[Subagents]
+    models: dict[str, float]
+    turns: list[TurnUse]
+    rebuilds: list[RebuildUse]
+    subagents: list[SubagentUse]
     facts: dict[str, SessionFacts]
+    work: list[Work]
 
     def points_of(self, session: str) -> float:
-        return self.sessions.get(session, 0) * max(0, self.percent - (self.elsewhere or 0))
+        return self.sessions.get(session, 0) * max(0, (self.window.percent or 0) - (self.elsewhere or 0))
+
+    def using_now(self, now: float) -> dict[str, float]:
+        """Return each session's share of the last few minutes."""
+        weights: dict[str, float] = defaultdict(float)
+        for work in self.work:
+            if work.time > now - _RECENT_SECONDS:
+                weights[work.session] += work.weight
+        return _shares(weights)
 
 
-def use_of(database: Database, account: str, name: str, window: PastWindow) -> QuotaUse:
-    end = window.resets_at or 0
-    start = end - (quota.length(name) or 0)
-    # What ran after the window was used up was paid for with credits.
-    scope = Scope(start, min(end, window.ran_out_at + MINUTE) if window.ran_out_at else end, account)
-    ledger = _Ledger(database, scope)
+class _Part(NamedTuple):
+    """One response's share of the window. `row` is None where no transcript has the response."""
+
+    work: Work
+    share: float
+    by_cause: dict[str, float]
+    row: ResponseRow | None
+
+
+def use_of(database: Database, whole_window: PastWindow) -> QuotaUse:
+    """Return what used the window, or the part of it since its figure last fell."""
+    window = whole_window.since_last_fall()
+    found = WindowWork(database, window)
+    parts = _parts(database, found)
+    by_session: dict[str, float] = defaultdict(float)
+    by_cause: dict[str, float] = defaultdict(float)
+    by_model: dict[str, float] = defaultdict(float)
+    for part in parts:
+        by_session[part.work.session] += part.share
+        by_model[part.work.model or UNKNOWN] += part.share
+        for cause, share in part.by_cause.items():
+            by_cause[cause] += share
     return QuotaUse(
-        name,
-        start,
-        end,
-        max(percent for _, percent in window.readings),
-        window.ran_out_at,
-        points_elsewhere(start, window.readings, sorted(ledger.uses)),
-        _shares(ledger.by_session),
-        _shares(ledger.by_cause),
-        ledger.rebuilds(),
-        ledger.subagents(),
-        {session: ledger.facts[session] for session in ledger.by_session},
+        window=window,
+        start=found.start,
+        elsewhere=found.meter.elsewhere,
+        prediction_error=found.meter.prediction_error(),
+        weight_a_point=found.meter.weight_a_point,
+        apart=found.apart,
+        sessions=_shares(by_session),
+        causes=_shares(by_cause),
+        models=_shares(_under_one_id(by_model)),
+        turns=_costliest_turns(database, parts),
+        rebuilds=_rebuilds(parts),
+        subagents=_subagents(database, parts),
+        facts=Selection(database, Scope(), only=by_session).facts,
+        work=found.counted,
     )
 
 
-class _Ledger:
-    """Amounts are weights times their model's price."""
+def _parts(database: Database, found: WindowWork) -> list[_Part]:
+    by_key = rows.find(database, (work.key for work in found.counted if work.key is not None))
+    points = found.meter.points()
+    all_points = sum(points) or 1
+    parts = []
+    for work, own_points in zip(found.counted, points, strict=True):
+        share = own_points / all_points
+        row = None if work.key is None else by_key[work.key]
+        if row and row.weight:
+            by_cause = {cause: share * part / row.weight for cause, part in causes.weights_by_cause(row).items()}
+        elif work.is_compaction:
+            by_cause = {causes.COMPACTIONS: share}
+        else:
+            by_cause = {causes.UNKNOWN: share}
+        parts.append(_Part(work, share, by_cause, row))
+    return parts
 
-    def __init__(self, database: Database, scope: Scope) -> None:
-        self.database = database
-        self.scope = scope
-        self.facts = scope.sessions(database)
-        self.prices = Prices(database, scope.since, scope.until)
-        self.by_session: dict[str, float] = defaultdict(float)
-        self.by_cause: dict[str, float] = defaultdict(float)
-        self.uses: list[Use] = []
-        self._add_responses()
-        self._add_sessions_without_a_transcript()
-        self.total = sum(self.by_session.values()) or 1
 
-    def _add_responses(self) -> None:
-        rows = self.database.execute(
-            f"""SELECT session, time, model, agent IS NOT NULL, weight, output,
-                on_rebuild, on_start, on_results, on_prompts
-            FROM responses WHERE {_WITHIN}""",
-            self.scope.times,
-        )
-        for session, moment, model, is_subagents, weight, output, *parts in rows:
-            if session not in self.facts:
-                continue
-            price = self.prices.of(model)
-            self.by_session[session] += price * weight
-            self.uses.append(Use(moment, price * weight))
-            if is_subagents:
-                self.by_cause["subagents"] += price * weight
-            elif parts[0] is None:  # a call of the advisor, or a response that only version 1 of the index saw
-                self.by_cause["output"] += price * OUTPUT * output
-            else:
-                for cause, part in zip(("rebuilds", "start", "results", "prompts"), parts, strict=True):
-                    self.by_cause[cause] += price * part
-                self.by_cause["output"] += price * max(0, weight - sum(parts))
+def _under_one_id(by_model: dict[str, float]) -> dict[str, float]:
+    joined: dict[str, float] = defaultdict(float)
+    for spelling, model in one_id_a_model(by_model).items():
+        joined[model] += by_model[spelling]
+    return joined
 
-    def _add_sessions_without_a_transcript(self) -> None:
-        """Our log has their cost, which can only be set beside the others if those have a price."""
-        query = "SELECT session, time, dollars FROM spending WHERE time >= :since AND time < :until"
-        counted = set(self.by_session)
-        for session, moment, dollars in self.database.execute(query, self.scope.times):
-            if session in self.facts and session not in counted:
-                amount = dollars if self.prices.are_known or not counted else 0
-                self.uses.append(Use(moment, amount, is_timed=session in self.by_session))
-                self.by_session[session] += amount
 
-    def rebuilds(self) -> list[Rebuild]:
-        query = f"SELECT time, session, lost, cause, pause, model, on_rebuild FROM responses WHERE {_WITHIN} AND lost"
-        return [
-            Rebuild(moment, session, tokens, cause, pause, self.prices.of(model) * weight / self.total)
-            for moment, session, tokens, cause, pause, model, weight in sorted(
-                self.database.execute(query, self.scope.times), key=lambda row: row[0]
+def _rebuilds(parts: list[_Part]) -> list[RebuildUse]:
+    found = []
+    for _, share, _, row in parts:
+        if row and row.lost and row.weight:
+            own_share = share * causes.rebuild_weight(row) / row.weight
+            is_subagents = row.agent is not None
+            found.append(
+                RebuildUse(row.time, row.session, row.lost, row.cause or "", row.pause, own_share, is_subagents)
             )
-            if session in self.facts
-        ]
+    return found
 
-    def subagents(self) -> list[Subagents]:
-        rows = self.database.execute(
-            f"""SELECT session, type, agent, model, min(time), sum(weight)
-            FROM responses LEFT JOIN agent_types USING (session, agent)
-            WHERE {_WITHIN} AND agent IS NOT NULL GROUP BY session, agent, model""",
-            self.scope.times,
+
+def _subagents(database: Database, parts: list[_Part]) -> list[SubagentUse]:
+    by_agent: dict[tuple[str, str], list[_Part]] = defaultdict(list)
+    for part in parts:
+        if part.row and part.row.agent is not None:
+            by_agent[part.row.session, part.row.agent].append(part)
+    by_type: dict[tuple[str, str | None], list[list[_Part]]] = defaultdict(list)
+    for (session, agent), own in by_agent.items():
+        query = "SELECT max(type) FROM agent_types WHERE session = ? AND agent = ?"
+        (kind,) = database.execute(query, [session, agent]).fetchone()
+        by_type[session, kind].append(own)
+    return [
+        SubagentUse(
+            agents[0][0].work.time, session, kind, len(agents), sum(part.share for own in agents for part in own)
         )
-        groups = defaultdict(list)
-        for session, kind, agent, model, moment, weight in rows:
-            if session in self.facts:
-                groups[session, kind].append((agent, moment, self.prices.of(model) * weight / self.total))
-        found = []
-        for (session, kind), members in groups.items():
-            agents, times, shares = zip(*members, strict=True)
-            found.append(Subagents(min(times), session, kind, len(set(agents)), sum(shares)))
-        return found
+        for (session, kind), agents in by_type.items()
+    ]
+
+
+def _costliest_turns(database: Database, parts: list[_Part]) -> list[TurnUse]:
+    by_session: dict[str, list[_Part]] = defaultdict(list)
+    for part in parts:
+        by_session[part.work.session].append(part)
+    turns = [turn for session, own in by_session.items() for turn in _turns_of(database, session, own)]
+    return heapq.nlargest(_COSTLIEST_TURNS, turns, key=lambda turn: turn.share)
+
+
+def _turns_of(database: Database, session: str, parts: list[_Part]) -> list[TurnUse]:
+    known = database.execute("SELECT start, number FROM turns WHERE session = ? ORDER BY start", [session]).fetchall()
+    starts = [start for start, _ in known]
+    by_turn: dict[int, list[_Part]] = defaultdict(list)
+    for part in parts if known else ():
+        by_turn[max(0, bisect_right(starts, part.work.time) - 1)].append(part)
+    found = []
+    for place, own in by_turn.items():
+        by_cause: dict[str, float] = defaultdict(float)
+        for part in own:
+            for cause, share in part.by_cause.items():
+                by_cause[cause] += share
+        _, number = known[place]
+        largest = max(by_cause, key=by_cause.__getitem__)
+        found.append(TurnUse(own[0].work.time, session, number, largest, sum(part.share for part in own)))
+    return found
 
 
 def _shares(amounts: dict[str, float]) -> dict[str, float]:

@@ -1,79 +1,143 @@
-"""Each quota window that was seen: its readings, and when it ran out."""
+"""Each window of the quota that was seen: its readings, and when it ran out. A refusal is a reading of 100%."""
 
-from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Any
 
 from nazar_statusline.core import quota
 from nazar_statusline.core.formats import DAY
+from nazar_statusline.core.quota import QuotaWindow
+from nazar_statusline.core.quota.meter import Reading
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.queries.scope import Scope
 
-_READINGS = "SELECT time, percent, resets_at FROM quota_readings WHERE account = ? AND name = ? AND resets_at > time"
+# A slow response brings a figure that others have overtaken, so a small dip is no fall.
+_SMALLEST_FALL = 2
+_OVERLAPPING_WINDOWS = 8
+_LOGGED = "SELECT account, name, time, percent, resets_at, session, 0 FROM quota_readings"
+_REFUSED = """SELECT account, hit.name, time, 100, resets_at, session, 1 FROM limit_hits AS hit
+    JOIN sessions ON id = session"""
+_REFUSED_WINDOWS = f"hit.name IN ('{quota.FIVE_HOUR}', '{quota.SEVEN_DAY}')"
 
 
 @dataclass
 class PastWindow:
-    """It runs out once, at its first reading of 100%, even if that lies before the period."""
+    """One quota window of the past.
 
+    With no `resets_at` and no readings, it only stands for the time from `start` to `end`.
+    """
+
+    account: str
+    name: str
     resets_at: float | None
-    readings: list[tuple[float, float]] = field(default_factory=list)  # times and percentages
-    ran_out_at: float | None = None
+    start: float
+    end: float
+    readings: list[Reading] = field(default_factory=list)
+    fell_after: float | None = None  # the time of the last reading before a fall, if these are the ones since
+
+    @property
+    def percent(self) -> float | None:
+        return max((reading.percent for reading in self.readings), default=None)
+
+    @property
+    def full_at(self) -> float | None:
+        """The time of the first reading of 100%."""
+        return next((reading.time for reading in self.readings if reading.percent >= 100), None)
+
+    @property
+    def ran_out_at(self) -> float | None:
+        """When it ran out. None also if it was used up before we first looked, since that may have been at any time."""
+        first = self.readings[0] if self.readings else None
+        if first and first.percent >= 100 and not first.is_refusal:
+            return None
+        return self.full_at
+
+    def since_last_fall(self) -> "PastWindow":
+        """Return the part from the last fall on. A change of plan or a reset by hand lowers the figure."""
+        window = self
+        highest = 0.0
+        following = [*self.readings[2:], None]
+        for place, (before, reading) in enumerate(pairwise(self.readings)):
+            highest = max(highest, before.percent)
+            after = following[place] or reading
+            if max(reading.percent, after.percent) < highest - _SMALLEST_FALL:
+                window = replace(self, start=reading.time, readings=self.readings[place + 1 :], fell_after=before.time)
+                highest = 0
+        return window
+
+    def within(self, scope: Scope) -> "PastWindow":
+        """Return it with the readings of a period, and the one that held as the period began."""
+        earlier = [reading._replace(time=scope.since) for reading in self.readings if reading.time <= scope.since]
+        later = [reading for reading in self.readings if scope.since < reading.time < scope.until]
+        return replace(self, readings=earlier[-1:] + later)
 
 
-def past_windows(database: Database, scope: Scope) -> dict[tuple[str, str], list[PastWindow]]:
-    """By account and name. Two logins to one config dir give windows that overlap."""
-    found: dict[tuple[str, str], list[PastWindow]] = defaultdict(list)
-    rows = database.execute(
-        """SELECT account, name, time, percent, resets_at FROM quota_readings
-        WHERE time >= :since - :longest AND time < :until AND coalesce(resets_at, time + 1) > time ORDER BY time""",
-        scope.times | {"longest": 7 * DAY},
-    )
-    for account, name, moment, percent, resets_at in rows:
-        if scope.account not in (None, account):
-            continue
-        windows = found[account, name]
-        window = next((one for one in windows[:-9:-1] if quota.same_reset(one.resets_at or 0, resets_at or 0)), None)
-        if window is None:
-            windows.append(window := PastWindow(resets_at))
-        if moment <= scope.since:
-            window.readings.clear()  # only the figure that held as the period began
-        window.readings.append((max(moment, scope.since), percent))
-        if percent >= 100 and window.ran_out_at is None:
-            window.ran_out_at = moment
+def windows_in(
+    database: Database, scope: Scope, name: str | None = None, live: Iterable[QuotaWindow] = ()
+) -> list[PastWindow]:
+    """Return the windows that reach into the period, whole, the oldest first. Those of two logins overlap.
 
-    def reaches_the_period(window: PastWindow) -> bool:
-        return (window.resets_at or window.readings[-1][0]) > scope.since
+    `live` are the account's latest readings, which no log may have.
+    """
+    margin = quota.length(name or "") or 7 * DAY
+    wanted = {"since": scope.since - margin, "until": scope.until + margin, "account": scope.account, "name": name}
+    rows: list[tuple[Any, ...]] = []
+    for query, column in ((f"{_LOGGED} WHERE", "name"), (f"{_REFUSED} WHERE {_REFUSED_WINDOWS} AND", "hit.name")):
+        rows += database.execute(
+            f"""{query} time >= :since AND time < :until AND coalesce(resets_at, time + 1) > time
+            AND (:account IS NULL OR account = :account) AND (:name IS NULL OR {column} = :name)""",
+            wanted,
+        )
+    for one in live:
+        if one.resets_at and name in (None, one.name):
+            # Rounded as in the log, or a reading could seem to come before the spending that it came with.
+            rows.append((scope.account, one.name, round(one.observed_at, 3), one.percent, one.resets_at, None, 0))
+    found: dict[tuple[str, str], list[PastWindow]] = {}
+    for account, kind, moment, percent, resets_at, session, is_refusal in sorted(rows, key=lambda row: row[2]):
+        windows = found.setdefault((account, kind), [])
+        window = _with_reset(windows, resets_at) or _new_window(windows, account, kind, resets_at, moment)
+        window.readings.append(Reading(moment, percent, session, is_refusal))
+        window.end = resets_at or moment
+    windows = [window for of_one_kind in found.values() for window in of_one_kind]
+    reaching = (window for window in windows if window.end > scope.since and window.start < scope.until)
+    return sorted(reaching, key=lambda window: window.end)
 
-    return {key: kept for key, windows in sorted(found.items()) if (kept := list(filter(reaches_the_period, windows)))}
+
+def _with_reset(windows: list[PastWindow], resets_at: float | None) -> PastWindow | None:
+    for window in windows[: -_OVERLAPPING_WINDOWS - 1 : -1]:
+        if quota.same_reset(window.resets_at or 0, resets_at or 0):
+            return window
+    return None
+
+
+def _new_window(windows: list[PastWindow], account: str, name: str, resets_at: float | None, now: float) -> PastWindow:
+    length = quota.length(name)
+    start = resets_at - length if resets_at and length else now
+    windows.append(PastWindow(account, name, resets_at, start, resets_at or now))
+    return windows[-1]
 
 
 def window_at(
-    database: Database, account: str, name: str, moment: float | None, live: list[quota.QuotaWindow]
+    database: Database, account: str, name: str, moment: float, live: Iterable[QuotaWindow] = ()
 ) -> PastWindow | None:
-    """The one that held that moment, or with none the one heard of last. `live` are readings that no log may have."""
-    length = quota.length(name) or 0
-    # Rounded as in the log, or a reading could seem to come before the spending that it came with.
-    readings = [
-        (round(one.observed_at, 3), one.percent, one.resets_at) for one in live if one.name == name and one.resets_at
-    ]
-    if moment is None:
-        candidates = readings + database.execute(f"{_READINGS} ORDER BY time DESC LIMIT 1", [account, name]).fetchall()
-    else:
-        nearby = database.execute(
-            f"{_READINGS} AND time BETWEEN ? AND ?", [account, name, moment - length, moment + length]
-        )
-        candidates = [one for one in (*readings, *nearby) if one[2] - length <= moment < one[2]]
-    if not candidates:
+    """Return the window that held that moment. Of two logins' it is the one that was heard of last."""
+    holding = windows_in(database, Scope(moment, moment + 1, account), name, live)
+    return max((one for one in holding if one.resets_at), key=lambda one: one.readings[-1].time, default=None)
+
+
+def latest_window(database: Database, account: str, name: str, live: list[QuotaWindow]) -> PastWindow | None:
+    """Return the window that was heard of last, whenever that was."""
+    heard = [(one.observed_at, one.resets_at) for one in live if one.name == name and one.resets_at]
+    for query, column in ((_LOGGED, "name"), (_REFUSED, "hit.name")):
+        latest = f"{query} WHERE account = ? AND {column} = ? AND resets_at > time ORDER BY time DESC LIMIT 1"
+        heard += [(moment, resets_at) for _, _, moment, _, resets_at, _, _ in database.execute(latest, [account, name])]
+    if not heard:
         return None
-    return whole_window(database, account, name, max(candidates)[2], [max(candidates), *readings])
+    _, resets_at = max(heard)
+    return _with_reset(windows_in(database, Scope(resets_at - 1, resets_at, account), name, live), resets_at)
 
 
-def whole_window(
-    database: Database, account: str, name: str, resets_at: float, known: Iterable[tuple[float, float, float]] = ()
-) -> PastWindow:
-    """With all its readings: those of the index, and the `known` ones."""
-    since = resets_at - (quota.length(name) or 0)
-    stored = database.execute(f"{_READINGS} AND time BETWEEN ? AND ?", [account, name, since, resets_at])
-    own = sorted({(seen, used) for seen, used, resets in (*known, *stored) if quota.same_reset(resets, resets_at)})
-    return PastWindow(resets_at, own, next((seen for seen, percent in own if percent >= 100), None))
+def stand_in_window(account: str, name: str, end: float) -> PastWindow:
+    """Return the five hours or seven days up to a time, for when no reading says where a window lay."""
+    return PastWindow(account, name, None, end - (quota.length(name) or 0), end)

@@ -1,19 +1,30 @@
 """Which part of the past a question is about, and the names that it goes by."""
 
+import json
+import os
 import time
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
+from nazar_statusline.client import profile
+from nazar_statusline.core import models
 from nazar_statusline.core.formats import QUARTER_HOUR
 from nazar_statusline.core.values import LATEST_TIME, text
 from nazar_statusline.history.database import Database
 
 UNKNOWN = "unknown"
+# A condition on `responses`. Their sessions are found first, so that it is quick however long the history is.
+IN_THE_PERIOD = f"""time >= :since AND time < :until
+    AND session IN (SELECT session FROM quarters WHERE time > :since - {QUARTER_HOUR} AND time < :until)"""
+_PROJECTS = "SELECT DISTINCT project, origin FROM sessions UNION ALL SELECT project, origin FROM moves"
 
 
 class SessionFacts(NamedTuple):
+    """What the index knows of a session. `name` is the user's for it, or else the client's title."""
+
     account: str | None = None
     name: str | None = None
     project: str = UNKNOWN
@@ -32,37 +43,73 @@ class Scope:
     def times(self) -> dict[str, float]:
         return {"since": self.since, "until": self.until}
 
-    def sessions(self, database: Database) -> dict[str, SessionFacts]:
-        """Those of the account and project that were still active at `since`."""
+
+def account_in_scope(config_dir: str | None) -> str | None:
+    """Return the key of the chosen account or that of `CLAUDE_CONFIG_DIR`, or None for all accounts."""
+    if config_dir or os.environ.get("CLAUDE_CONFIG_DIR"):
+        return profile.account_key(profile.config_dir(config_dir))
+    return None
+
+
+class Selection:
+    """The sessions that a scope is about, or those of `only`. One that has moved may be in it only in part."""
+
+    def __init__(self, database: Database, scope: Scope, only: Collection[str] | None = None) -> None:
         labels = _project_labels(database)
-        columns = "id, account, name, project, origin, branch, is_headless"
-        rows = database.execute(
-            f"SELECT {columns} FROM sessions WHERE NOT coalesce(last, 0) BETWEEN 1 AND ?", [self.since - 1]
-        )
-        return {
-            session: SessionFacts(account, text(name), labels[project, origin], text(branch), bool(is_headless))
-            for session, account, name, project, origin, branch, is_headless in rows
-            if self.account in (None, account) and self.project in (None, project, labels[project, origin])
-        }
+        self._projects = {label for (name, _), label in labels.items() if scope.project in (None, name, label)}
+        self._moves: dict[str, list[tuple[float, str]]] = defaultdict(list)
+        for session, moment, name, origin in database.execute("SELECT * FROM moves ORDER BY session, time"):
+            self._moves[session].append((moment, labels[name, origin]))
+        query = "SELECT id, account, coalesce(name, title), project, origin, branch, is_headless FROM sessions"
+        if only is None:
+            rows = database.execute(f"{query} WHERE NOT coalesce(last, 0) BETWEEN 1 AND ?", [scope.since - 1])
+        else:
+            rows = database.execute(f"{query} WHERE id IN (SELECT value FROM json_each(?))", [json.dumps(list(only))])
+        self.facts: dict[str, SessionFacts] = {}
+        for session, account, name, project, origin, branch, is_headless in rows:
+            projects = [label for _, label in self._moves.get(session, ())] or [labels[project, origin]]
+            if scope.account in (None, account) and self._projects.intersection(projects):
+                self.facts[session] = SessionFacts(account, text(name), projects[-1], text(branch), bool(is_headless))
+
+    def project_at(self, session: str, moment: float) -> str:
+        for since, label in reversed(self._moves.get(session, ())):
+            if since <= moment:
+                return label
+        return self.facts[session].project
+
+    def holds(self, session: str, moment: float) -> bool:
+        return session in self.facts and self.project_at(session, moment) in self._projects
 
 
 def project_names(database: Database) -> list[str]:
-    """All that `Scope.project` can match."""
+    """Return all that `Scope.project` can match."""
     labels = _project_labels(database)
     return sorted({*labels.values(), *(project for project, _ in labels if project)})
 
 
 def _project_labels(database: Database) -> dict[tuple[str | None, str | None], str]:
-    """No path is kept, so two projects of one name are told apart by the end of a digest, as in `backend #3f2a`."""
-    pairs = database.execute("SELECT DISTINCT project, origin FROM sessions").fetchall()
+    """Return each project's label.
+
+    No path is kept, so two projects of one name are told apart by the end of a digest, as in `backend #3f2a`.
+    """
+    pairs = database.execute(_PROJECTS).fetchall()
     origins = defaultdict(set)
     for project, origin in pairs:
-        origins[project].update([origin] if origin else [])
-    return {
-        (project, origin): (text(project) or UNKNOWN)
-        + (f" #{origin[-4:]}" if origin and len(origins[project]) > 1 else "")
-        for project, origin in pairs
-    }
+        if origin:
+            origins[project].add(origin)
+    labels = {}
+    for project, origin in pairs:
+        label = text(project) or UNKNOWN
+        if origin and len(origins[project]) > 1:
+            label += f" #{origin[-4:]}"
+        labels[project, origin] = label
+    return labels
+
+
+def one_id_a_model(amounts: dict[str, float]) -> dict[str, str]:
+    """Return for each spelling of a model the one under which all of them are shown: that with the largest amount."""
+    chosen = {models.plain_name(model): model for model in sorted(amounts, key=lambda model: (amounts[model], model))}
+    return {model: chosen[models.plain_name(model)] for model in amounts}
 
 
 def model_names(database: Database) -> dict[str, str]:

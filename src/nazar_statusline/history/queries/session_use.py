@@ -5,13 +5,12 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from nazar_statusline.history.database import Database
-from nazar_statusline.history.queries.prices import Prices
 from nazar_statusline.history.queries.scope import Scope
 
 
 @dataclass(slots=True)
 class Use:
-    """`amount` is weight times price, which is in dollars if the prices are known."""
+    """What some work has used. `amount` is in dollars. For a model without a price, its weight stands in."""
 
     tokens: int = 0
     amount: float = 0
@@ -29,7 +28,7 @@ class Use:
 class SessionUse:
     """A turn is known by its start and is counted whole. All else is what fell within the period."""
 
-    def __init__(self, database: Database, session: str, scope: Scope, prices: Prices) -> None:
+    def __init__(self, database: Database, session: str, scope: Scope) -> None:
         self.by_turn: dict[float, Use] = defaultdict(Use)
         self.by_agent_type: dict[str | None, Use] = defaultdict(Use)
         self.total = Use()
@@ -37,12 +36,11 @@ class SessionUse:
         starts = sorted(start for (start,) in database.execute("SELECT start FROM turns WHERE session = ?", [session]))
         types = dict(database.execute("SELECT agent, type FROM agent_types WHERE session = ?", [session]))
         rows = database.execute(
-            """SELECT time, model, agent, input + output + written + read, weight
+            """SELECT time, agent, input + output + written + read, coalesce(cost, weight)
             FROM responses WHERE session = ? AND time IS NOT NULL ORDER BY time""",
             [session],
         )
-        for moment, model, agent, tokens, weight in rows:
-            amount = weight * prices.of(model)
+        for moment, agent, tokens, amount in rows:
             if turns_begun := bisect.bisect_right(starts, moment):
                 self.by_turn[starts[turns_begun - 1]].add(tokens, amount, agent)
             if scope.since <= moment < scope.until:

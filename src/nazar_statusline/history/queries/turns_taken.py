@@ -5,17 +5,24 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from nazar_statusline.history.database import Database
-from nazar_statusline.history.queries.scope import Scope
+from nazar_statusline.history.queries.scope import Scope, Selection
 
 _TURNS = """SELECT time, session, number,
     CASE WHEN series IS NULL THEN coalesce((SELECT name FROM model_names WHERE id = model), model) ELSE model END,
-    coalesce(project, (SELECT project FROM sessions WHERE id = session)),
+    coalesce(
+        project,
+        (SELECT project FROM moves WHERE session = turns.session AND time <= turns.time ORDER BY time DESC LIMIT 1),
+        (SELECT project FROM sessions WHERE id = session)
+    ),
     tokens, delta, window, cost, total, five_hour, seven_day, compaction, growth, peak, cause, start FROM turns"""
 _WITHIN = "time >= :since AND time < :until"
 
 
 class Turn(NamedTuple):
-    """As it ended. `cost` is what it added, `total` the client's running total, and `growth` the sum of its rises."""
+    """A turn as it ended.
+
+    `cost` is what it added, `total` the client's running total, `growth` the sum of its rises.
+    """
 
     time: float
     session: str
@@ -48,8 +55,8 @@ def turns(database: Database, scope: Scope) -> Iterator[Turn]:
     found = map(Turn._make, database.execute(f"{_TURNS} WHERE {_WITHIN} ORDER BY time, id", scope.times))
     if not scope.account and not scope.project:
         return found
-    sessions = scope.sessions(database)
-    return (turn for turn in found if turn.session in sessions)
+    selection = Selection(database, scope)
+    return (turn for turn in found if selection.holds(turn.session, turn.time))
 
 
 def turns_of(database: Database, session: str, scope: Scope) -> list[Turn]:
@@ -68,12 +75,14 @@ def latest_turns(database: Database, session: str, most: int) -> list[Turn]:
 
 
 def growth_by_source(database: Database, scope: Scope) -> Counter[str]:
-    sessions, totals = scope.sessions(database), Counter[str]()
+    sessions = Selection(database, scope).facts
+    totals: Counter[str] = Counter()
     rows = database.execute(
         f"""SELECT session, source.key, sum(source.value)
         FROM turns, json_each(turns.sources) AS source WHERE {_WITHIN} GROUP BY 1, 2""",
         scope.times,
     )
     for session, source, tokens in rows:
-        totals[source] += tokens if session in sessions else 0
+        if session in sessions:
+            totals[source] += tokens
     return +totals

@@ -14,12 +14,13 @@ _AS_IN_XTERM = (
     *("000000", "cd0000", "00cd00", "cdcd00", "0000ee", "cd00cd", "00cdcd", "e5e5e5"),
     *("7f7f7f", "ff0000", "00ff00", "ffff00", "5c5cff", "ff00ff", "00ffff", "ffffff"),
 )
-_BLACK, _WHITE = 16, 231
+_BLACK = 16
+_WHITE = 231
 _CUBE_LEVELS = (0, 95, 135, 175, 215, 255)
 
 
 def code(colour: Colour, available: int, is_background: bool = False) -> str:
-    """The parameters of the escape sequence that sets it."""
+    """Return the parameters of the escape sequence that sets it."""
     base = 40 if is_background else 30
     if colour in NAMES:
         index = NAMES.index(colour)
@@ -30,12 +31,15 @@ def code(colour: Colour, available: int, is_background: bool = False) -> str:
     elif available >= 256:
         return f"{base + 8};5;{_nearest_of_256(_channels(colour))}"
     else:
-        index = colour if isinstance(colour, int) and colour < 16 else _nearest_of_16(_channels(colour))
+        if isinstance(colour, int) and colour < 16:
+            index = colour
+        else:
+            index = _nearest_of_16(_channels(colour))
     return str(base + index if index < 8 else base + 60 + index - 8)
 
 
 def contrast(one: Colour, other: Colour) -> float:
-    """The ratio of WCAG 2: from 1 for two equal colours to 21 for black and white."""
+    """Return the ratio of WCAG 2: from 1 for two equal colours to 21 for black and white."""
     darker, lighter = sorted((_luminance(one), _luminance(other)))
     return (lighter + 0.05) / (darker + 0.05)
 
@@ -52,7 +56,9 @@ def _luminance(colour: Colour) -> float:
 
 def _channels(colour: Colour) -> tuple[int, ...]:
     if isinstance(colour, str):
-        return _channels(NAMES.index(colour)) if colour in NAMES else tuple(bytes.fromhex(colour[1:]))
+        if colour in NAMES:
+            return _channels(NAMES.index(colour))
+        return tuple(bytes.fromhex(colour[1:]))
     if colour < 16:
         return tuple(bytes.fromhex(_AS_IN_XTERM[colour]))
     if colour >= 232:
@@ -71,9 +77,12 @@ def _nearest_of_256(channels: tuple[int, ...]) -> int:
 
 
 def _nearest_of_16(channels: tuple[int, ...]) -> int:
-    """By hue, since each terminal has its own idea of these sixteen. The nearest in number to a pastel is white."""
-    darkest, brightest = min(channels), max(channels)
+    """Return the nearest basic colour by hue. Terminals differ on these, and by number every pastel is white."""
+    darkest = min(channels)
+    brightest = max(channels)
     if brightest - darkest < 40:
         return (0, 8, 7, 15)[brightest // 64]
     hue = sum(1 << place for place, value in enumerate(channels) if value > (darkest + brightest) / 2)
-    return hue + 8 * (brightest > 230)
+    if brightest > 230:
+        return hue + 8
+    return hue

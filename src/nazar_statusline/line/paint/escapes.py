@@ -9,13 +9,13 @@ LINK_END = "\x1b]8;;\a"
 
 
 def pieces(text: str) -> list[tuple[str, str]]:
-    """Pairs of a harmless sequence, or an empty one, and the clean text that follows it."""
+    """Split a text into pairs: a harmless escape sequence, or an empty one, and the clean text that follows it."""
     first, *rest = text.replace("\x1b\\", "\a").replace("\t", " ").split("\x1b")
     return [("", clean(first)), *[(sequence, clean(after)) for sequence, after in map(_split_off, rest)]]
 
 
 def _split_off(text: str) -> tuple[str, str]:
-    """`text` is what follows an ESC."""
+    """Split what follows an ESC into its sequence, if that is harmless, and the rest."""
     if text.startswith("["):
         body = text[1:]
         after = body.lstrip("0123456789:;<=>? !\"#$%&'()*+,-./")
@@ -34,7 +34,11 @@ def visible(text: str) -> str:
 
 
 def ended(text: str) -> str:
-    """With every colour and link ended."""
+    """Return the text with every colour and link ended."""
     is_in_link = "\x1b]8;" in text and bool(text.rpartition("\x1b]8;")[2].partition("\a")[0].partition(";")[2])
     is_coloured = "\x1b[" in text and not text.rpartition("\x1b[")[2].startswith(("0m", "m"))
-    return text + LINK_END * is_in_link + RESET * is_coloured
+    if is_in_link:
+        text += LINK_END
+    if is_coloured:
+        text += RESET
+    return text

@@ -18,7 +18,7 @@ _INVISIBLE = 1.5  # a contrast
 
 
 class Painter:
-    """Coloured text between separators."""
+    """Paints coloured text between separators."""
 
     def __init__(self, options: Options, glyphs: dict[str, str], separator: str) -> None:
         self.options = options
@@ -29,10 +29,12 @@ class Painter:
 
     def measure(self, cells: list[Cell]) -> int:
         groups = _groups(cells)
-        return sum(map(self._measure_group, groups)) + max(0, len(groups) - 1) if any(groups) else 0
+        if not any(groups):
+            return 0
+        return sum(map(self._measure_group, groups)) + max(0, len(groups) - 1)
 
     def paint(self, cells: list[Cell], room: int | None) -> str:
-        """Each `fill` takes its share of the spare room. With no known width it is a plain separator."""
+        """Paint one row. Each `fill` takes its share of the spare room. With no known width it is a plain separator."""
         groups = _groups(cells)
         if room is None or len(groups) == 1:
             return self._paint_group([cell for group in groups for cell in group])
@@ -55,35 +57,46 @@ class Painter:
     def _gap(self, cells: list[Cell], index: int) -> str:
         if index == 0:
             return ""
-        before, entry = cells[index - 1].entry, cells[index].entry
+        before = cells[index - 1].entry
+        entry = cells[index].entry
         if before is None or entry is None:
             return self.separator
         if entry.head is not before.head:
             entry = entry.head  # which may have had nothing to show
         if entry.separator is not None and entry is not before:
             return entry.separator
-        return " " if _is_joined(before, entry, is_at_start=index == 1) else self.separator
+        if _is_joined(before, entry, is_at_start=index == 1):
+            return " "
+        return self.separator
 
     def _styled(self, cell: Cell) -> str:
         if not self.options.color:
             return cell.text
-        entry, colour = cell.entry, self.theme.get(cell.role)
+        entry = cell.entry
+        colour = self.theme.get(cell.role)
         background = entry.background if entry else None
-        codes = [EMPHASIS.get((self.options.theme, cell.role)), "1" if entry and entry.bold else None]
+        codes = [EMPHASIS.get((self.options.theme, cell.role))]
+        if entry and entry.bold:
+            codes.append("1")
         if entry and entry.color is not None and cell.role not in WARNING_BANDS:
-            colour, codes[0] = entry.color, "2" if cell.role == "dim" else None
+            colour = entry.color
+            codes[0] = "2" if cell.role == "dim" else None
         elif colour is not None and background is not None and colours.contrast(colour, background) < _INVISIBLE:
             background = None  # a yellow warning on the user's yellow
         codes += [self._code(colour), self._code(background, is_background=True)]
         style = ";".join(filter(None, codes))
-        return f"\x1b[{style}m{linked(cell)}{RESET}" if style else linked(cell)
+        if style:
+            return f"\x1b[{style}m{linked(cell)}{RESET}"
+        return linked(cell)
 
     def _code(self, colour: Colour | None, is_background: bool = False) -> str | None:
-        return None if colour is None else colours.code(colour, self.options.colours_available, is_background)
+        if colour is None:
+            return None
+        return colours.code(colour, self.options.colours_available, is_background)
 
 
 def _groups(cells: list[Cell]) -> list[list[Cell]]:
-    """The cells between fills. Only the first group may be empty, which aligns the rest to the right."""
+    """Return the cells between fills. Only the first group may be empty, which aligns the rest to the right."""
     groups: list[list[Cell]] = [[]]
     for cell in cells:
         if cell.is_fill:
@@ -94,7 +107,10 @@ def _groups(cells: list[Cell]) -> list[list[Cell]]:
 
 
 def _is_joined(before: Entry, entry: Entry, is_at_start: bool) -> bool:
-    """`join` ties an entry to the one before it, or at the start of a row to the one after."""
+    """Return whether two neighbours have no separator.
+
+    `join` ties an entry to the one before it, or at the start of a row to the one after.
+    """
     if entry.join is not None:
         return entry.join
     if is_at_start and before.join and before.head is before:
@@ -103,4 +119,6 @@ def _is_joined(before: Entry, entry: Entry, is_at_start: bool) -> bool:
 
 
 def linked(cell: Cell) -> str:
-    return f"\x1b]8;;{cell.link}\a{cell.text}\x1b]8;;\a" if cell.link else cell.text
+    if cell.link:
+        return f"\x1b]8;;{cell.link}\a{cell.text}\x1b]8;;\a"
+    return cell.text

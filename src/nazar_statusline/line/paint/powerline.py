@@ -32,7 +32,8 @@ class PowerlinePainter(Painter):
         return super().paint(cells, room)
 
     def _measure_group(self, cells: list[Cell]) -> int:
-        blocks, options = _blocks(cells), self.options
+        blocks = _blocks(cells)
+        options = self.options
         if not blocks:
             return 0
         text = sum(2 + Painter._measure_group(self, block) for block in blocks)
@@ -54,21 +55,27 @@ class PowerlinePainter(Painter):
                     row += self._arrow(last_ink, last_background, background)
                 style = self._style(ink, background)
                 text = linked(cell).replace(RESET, RESET + style)
-                text = f"\x1b[1m{text}\x1b[22m" if cell.entry and cell.entry.bold else text
-                row += style + (self._gap(block, index) if index else " ") + text + " " * (cell is block[-1])
-                last_ink, last_background = ink, background
+                if cell.entry and cell.entry.bold:
+                    text = f"\x1b[1m{text}\x1b[22m"
+                gap = self._gap(block, index) if index else " "
+                row += style + gap + text
+                if cell is block[-1]:
+                    row += " "
+                last_ink = ink
+                last_background = background
             self.blocks_painted += 1
         row += self._cap(self.options.powerline_end, self.glyphs["arrow"], last_background)
         self.groups_painted += 1
         return row + RESET
 
     def _colours(self, cell: Cell, head: Cell) -> tuple[Colour, Colour]:
-        """The ink and the background. A warning outranks the entry's own colours, which outrank the block's."""
+        """Return the ink and the background. A warning outranks the entry's own colours, which outrank the block's."""
         ink = background = None
         if cell.role in WARNING_BANDS:
             background = self.theme[cell.role]
         elif cell.entry and cell.entry.background is not None:
-            ink, background = cell.entry.color, cell.entry.background
+            ink = cell.entry.color
+            background = cell.entry.background
         else:
             ink = _in_turn(self.options.powerline_colors, self.blocks_painted)
             background = _in_turn(self.options.powerline_backgrounds, self.blocks_painted)
@@ -86,7 +93,9 @@ class PowerlinePainter(Painter):
         if left == right:
             return self._style(ink, left) + (self.glyphs["thin_arrow"] if chosen is None else chosen)
         arrow = self.glyphs["arrow"] if chosen is None else chosen
-        return (self._style(right, left) if arrow in POINTING_LEFT else self._style(left, right)) + arrow
+        if arrow in POINTING_LEFT:
+            return self._style(right, left) + arrow
+        return self._style(left, right) + arrow
 
     def _cap(self, caps: list[str] | None, usual: str, background: Colour | None) -> str:
         chosen = _in_turn(caps, self.groups_painted)
@@ -98,10 +107,11 @@ class PowerlinePainter(Painter):
 
 
 def _blocks(cells: list[Cell]) -> list[Block]:
-    """Entries that `join` ties together share a block."""
+    """Group cells into blocks. Entries that `join` ties together share a block."""
     blocks: list[Block] = []
     for cell in cells:
-        entry, before = cell.entry, blocks[-1][-1].entry if blocks else None
+        entry = cell.entry
+        before = blocks[-1][-1].entry if blocks else None
         if entry and before and entry.join and entry.head is before.head:
             blocks[-1].append(cell)
         else:
@@ -110,8 +120,12 @@ def _blocks(cells: list[Cell]) -> list[Block]:
 
 
 def _in_turn(items: list[Item] | None, count: int) -> Item | None:
-    return items[count % len(items)] if items else None
+    if not items:
+        return None
+    return items[count % len(items)]
 
 
 def _widest(glyphs: list[str] | None, usual: int) -> int:
-    return max(map(width, glyphs)) if glyphs else usual
+    if glyphs:
+        return max(map(width, glyphs))
+    return usual

@@ -69,6 +69,7 @@ def bar(percent: float, cells: int, glyphs: dict[str, str]) -> str:
 def sparkline(points: list[int], glyphs: dict[str, str] = GLYPHS["unicode"]) -> str:
     if len(points) < 2:
         return ""
-    levels, least = glyphs["levels"], min(points)
+    levels = glyphs["levels"]
+    least = min(points)
     spread = max(points) - least or 1
     return "".join(levels[round((point - least) * (len(levels) - 1) / spread)] for point in points)

@@ -19,12 +19,13 @@ def width(text: str) -> int:
 
 
 def cut(text: str, most: int, ellipsis: str) -> str:
-    """At most so many cells wide, harmless, and with every colour and link ended."""
+    """Cut a text to so many cells, make it harmless, and end every colour and link."""
     from nazar_statusline.line.paint.escapes import ended, pieces
 
     parts = pieces(text)
     is_too_wide = width("".join(shown for _, shown in parts)) > most
-    room, kept = most - width(ellipsis) if is_too_wide else most, ""
+    room = most - width(ellipsis) if is_too_wide else most
+    kept = ""
     for sequence, shown in parts:
         kept += sequence
         for char in shown:
@@ -45,4 +46,6 @@ def _cells(char: str) -> int:
         return 0
     if category == "Cn" or unicodedata.east_asian_width(char) in "WF":
         return 2
-    return 2 if any(first <= ord(char) <= last for first, last in _WIDE_RANGES) else 1
+    if any(first <= ord(char) <= last for first, last in _WIDE_RANGES):
+        return 2
+    return 1

@@ -39,32 +39,49 @@ def context(scene: Scene, entry: Entry) -> Cells:
 
 
 def _chosen_parts(scene: Scene, entry: Entry) -> list[str]:
-    """`left` turns the others round: they then tell what is still free of the window."""
-    tokens, percent, window = scene.figures.tokens, scene.figures.percent, scene.figures.window
+    """Return the figures that an entry's words choose.
+
+    `left` turns the others round: they then tell what is still free of the window.
+    """
+    tokens = scene.figures.tokens
+    percent = scene.figures.percent
+    window = scene.figures.window
     words = entry.words
     is_left = "left" in words
     if is_left:
         tokens = max(0, window - tokens) if tokens and window else None
-        percent = None if percent is None else 100 - formats.whole_percent(percent)
-    parts = [bar(percent, 10, scene.glyphs)] if "bar" in words and percent is not None else []
+        if percent is None:
+            percent = None
+        else:
+            percent = 100 - formats.whole_percent(percent)
+    if "bar" in words and percent is not None:
+        parts = [bar(percent, 10, scene.glyphs)]
+    else:
+        parts = []
     counts = [count for word, count in (("tokens", tokens), ("window", window)) if word in words and count is not None]
     if counts:
         parts.append("/".join(map(formats.count, counts)))
     if percent is not None and ("percent" in words or not {"tokens", "window"} & set(words)):
         parts.append(formats.percent(percent))
-    return [*parts[:-1], parts[-1] + entry.unless_labelled("left")] if parts and is_left else parts
+    if parts and is_left:
+        return [*parts[:-1], parts[-1] + entry.unless_labelled("left")]
+    return parts
 
 
 @segment("delta", "What this turn added, or the mark of a compaction", "▲+3.4k", 60, joins=True)
 def delta(scene: Scene, entry: Entry) -> Cells:
-    figures, turns = scene.figures, scene.figures.turns
+    figures = scene.figures
+    turns = scene.figures.turns
     if turns.mark:
         mark = scene.glyphs["compaction"] + TRIGGER_LETTERS.get(turns.mark, "")
-        with_drop = f"{mark} {formats.signed_count(-turns.drop)}" if turns.drop else mark
+        with_drop = mark
+        if turns.drop:
+            with_drop = f"{mark} {formats.signed_count(-turns.drop)}"
         yield Cell(with_drop, mark, role="dim" if figures.held else "accent")
     elif figures.delta is not None:
         arrow = scene.glyphs["down" if figures.delta < 0 else "up"]
-        yield Cell(arrow + formats.signed_count(figures.delta), role="dim" if figures.held else "plain")
+        role = "dim" if figures.held else "plain"
+        yield Cell(arrow + formats.signed_count(figures.delta), role=role)
 
 
 @segment("cause", "The one result that made this turn heavy", "Read schema.sql", 5, joins=True, needs="cause")
@@ -89,7 +106,10 @@ def room_left(scene: Scene, entry: Entry) -> Cells:
     if room is None or figures.held or figures.turns.just_compacted:
         return
     turns = figures.turns_left if "turns" in entry.words else None
-    text = f"~{formats.count(room)} left" if turns is None else f"{formats.turns(turns)} left"
+    if turns is None:
+        text = f"~{formats.count(room)} left"
+    else:
+        text = f"{formats.turns(turns)} left"
     if figures.is_compaction_near:
         yield Cell(text, role="critical" if forecast.is_imminent(room) else "warning")
     elif entry.words:

@@ -35,7 +35,9 @@ def command(scene: Scene, entry: Entry) -> Cells:
     from nazar_statusline.line.paint import escapes
 
     answer = scene.facts.answers.get(f"command {entry.argument}")
-    printed = (values.string(values.at(answer.value, "line")) or "").strip() if answer else ""
+    printed = ""
+    if answer:
+        printed = (values.string(values.at(answer.value, "line")) or "").strip()
     if answer and (shown := escapes.visible(printed).strip()):
         line = printed if scene.options.color and not answer.is_stale else shown
         forms = (cut(line, most, scene.glyphs["ellipsis"]) for most in _COMMAND_WIDTHS)
@@ -47,7 +49,10 @@ def field(scene: Scene, entry: Entry) -> Cells:
     value: object = scene.field()
     for key in entry.argument.split("."):
         is_index = isinstance(value, list) and key.isdecimal() and int(key) < len(value)
-        value = value[int(key)] if isinstance(value, list) and is_index else values.at(value, key)
+        if isinstance(value, list) and is_index:
+            value = value[int(key)]
+        else:
+            value = values.at(value, key)
     if isinstance(value, bool):
         yield Cell("true" if value else "false")
     elif isinstance(value, (int, float)) and values.number(abs(value)) is not None:

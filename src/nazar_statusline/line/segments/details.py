@@ -5,8 +5,8 @@ from __future__ import annotations
 from nazar_statusline.core import formats
 from nazar_statusline.core.values import at, number, text, whole
 from nazar_statusline.line.cell import Cell, Scene
+from nazar_statusline.line.clock import clock_time
 from nazar_statusline.line.registry import segment
-from nazar_statusline.line.segments.quota import clock_time
 from nazar_statusline.line.segments.work import CACHE_FIGURES, cache_figures, named
 
 TYPE_CHECKING = False
@@ -55,14 +55,21 @@ def cache(scene: Scene, entry: Entry) -> Cells:
 
 
 def _warmth(scene: Scene, entry: Entry) -> Cells:
-    payload, now = scene.figures.payload, scene.figures.now
-    is_warm, expires_at = scene.figures.is_cache_warm, payload.cache_expires_at
+    payload = scene.figures.payload
+    now = scene.figures.now
+    is_warm = scene.figures.is_cache_warm
+    expires_at = payload.cache_expires_at
     if is_warm is None:
         return
     briefly = "warm" if is_warm else "cold"
-    state = f"until {clock_time(expires_at, now)}" if is_warm and expires_at else briefly
+    state = briefly
+    if is_warm and expires_at:
+        state = f"until {clock_time(expires_at, now)}"
     ratio = number(scene.field("prompt_cache", "hit_ratio"), 1)
-    details = [] if ratio is None or "clock" in entry.words else [f"{formats.percent(100 * ratio)} hits"]
+    if ratio is None or "clock" in entry.words:
+        details = []
+    else:
+        details = [f"{formats.percent(100 * ratio)} hits"]
     if "cost" in entry.words:
         details = _cost_of_a_miss(scene) or details
     forms = [", ".join([state, *details[:count]]) for count in range(len(details), -1, -1)]
@@ -74,7 +81,11 @@ def _cost_of_a_miss(scene: Scene) -> list[str]:
     cause = scene.field("prompt_cache", "last_miss_cause")
     causes = at(cause, "causes")
     last = text(causes[0] if isinstance(causes, list) and causes else cause)
-    parts = [f"a miss re-reads {formats.count(tokens)}" if tokens else "", f"last miss: {last}" if last else ""]
+    parts = []
+    if tokens:
+        parts.append(f"a miss re-reads {formats.count(tokens)}")
+    if last:
+        parts.append(f"last miss: {last}")
     return [part.replace("_", " ") for part in parts if part]
 
 

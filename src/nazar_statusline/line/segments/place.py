@@ -62,9 +62,16 @@ def pull_request(scene: Scene, entry: Entry) -> Cells:
     number = whole(scene.field("pr", "number"))
     if not number:
         return
-    kind, reference = ("MR", f"!{number}") if scene.field("pr", "kind") == "mr" else ("PR", f"#{number}")
+    if scene.field("pr", "kind") == "mr":
+        kind = "MR"
+        reference = f"!{number}"
+    else:
+        kind = "PR"
+        reference = f"#{number}"
     review = scene.text("pr", "review_state") or ""
-    sign = scene.glyphs[review] if review in ("approved", "changes_requested") else ""
+    sign = ""
+    if review in ("approved", "changes_requested"):
+        sign = scene.glyphs[review]
     url = string(scene.field("pr", "url")) or ""
     is_web_address = url.startswith(("https://", "http://")) and url.isascii() and url.isprintable()
     yield Cell(

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import time
-
 from nazar_statusline.core import formats, quota
 from nazar_statusline.core.context.bands import band
 from nazar_statusline.line.cell import Cell, Scene
+from nazar_statusline.line.clock import clock_time
 from nazar_statusline.line.paint.themes import bar
 from nazar_statusline.line.registry import segment
 
@@ -16,7 +15,8 @@ if TYPE_CHECKING:
     from nazar_statusline.line.registry import Cells
 
 _WORDS = ("bar", "countdown", "clock", "pace", "plain", "left", "timer", "elapsed")
-_PACE_FROM_PERCENT, _RESET_FROM_PERCENT = 50, 70
+_PACE_FROM_PERCENT = 50
+_RESET_FROM_PERCENT = 70
 
 
 @segment("quota", "Every quota window", "5h 22% | 7d 41%", 90, words=_WORDS)
@@ -50,24 +50,34 @@ def _time_alone(window: quota.QuotaWindow, now: float, words: list[str]) -> str 
         return None
     if "elapsed" in words:
         length = quota.length(window.name)
-        return formats.duration(now - (window.resets_at - length)) if length else None
-    return clock_time(window.resets_at, now) if "clock" in words else formats.duration(window.resets_at - now)
+        if not length:
+            return None
+        return formats.duration(now - (window.resets_at - length))
+    if "clock" in words:
+        return clock_time(window.resets_at, now)
+    return formats.duration(window.resets_at - now)
 
 
 def _use(window: quota.QuotaWindow, scene: Scene, entry: Entry) -> Cell:
-    now, used, words = scene.figures.now, formats.whole_percent(window.percent), entry.words
+    now = scene.figures.now
+    used = formats.whole_percent(window.percent)
+    words = entry.words
     reached = 0 if "plain" in words else used
     shown = max(0, 100 - used) if "left" in words else window.percent
     figure = formats.percent(shown) + (entry.unless_labelled("left") if "left" in words else "")
     figure += " credits" if window.is_on_credits else ""
-    out = quota.out_in(window, now) if "pace" in words or reached >= _PACE_FROM_PERCENT else None
+    out = None
+    if "pace" in words or reached >= _PACE_FROM_PERCENT:
+        out = quota.out_in(window, now)
     reset = None
     if window.resets_at and "clock" in words:
         reset = "until " + clock_time(window.resets_at, now)
     elif "countdown" in words or reached >= _RESET_FROM_PERCENT:
         reset = quota.resets_in(window, now)
     both = f"{figure} {', '.join(filter(None, (out, reset)))}".rstrip()
-    longest = f"{bar(shown, 5, scene.glyphs)} {both}" if "bar" in words else both
+    longest = both
+    if "bar" in words:
+        longest = f"{bar(shown, 5, scene.glyphs)} {both}"
     # Running out is the one thing here that the user can still act on, and so is the reset once it has.
     is_pressing = out or used >= 100
     return Cell(
@@ -77,10 +87,3 @@ def _use(window: quota.QuotaWindow, scene: Scene, entry: Entry) -> Cell:
         urgency=min(window.percent, 100) / 100,
         insists_on=2 if is_pressing else None,
     )
-
-
-def clock_time(moment: float, now: float) -> str:
-    """Local time, with as much of the date as is needed."""
-    ahead = moment - now
-    pattern = "%H:%M" if ahead < formats.DAY else "%a %H:%M" if ahead < 7 * formats.DAY else "%b %d"
-    return time.strftime(pattern, time.localtime(moment))

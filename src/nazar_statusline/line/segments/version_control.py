@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from nazar_statusline.core import formats
 from nazar_statusline.core.values import at, text, whole
 from nazar_statusline.line.cell import Cell, Scene
 from nazar_statusline.line.registry import segment
@@ -20,16 +21,28 @@ if TYPE_CHECKING:
     needs="status",
 )
 def git(scene: Scene, entry: Entry) -> Cells:
-    answer, operation = scene.facts.answers.get("status"), scene.facts.operation
+    answer = scene.facts.answers.get("status")
+    operation = scene.facts.operation
     if answer is None:
         return
     status = answer.value
     operation = operation or text(at(status, "operation"))
     conflicts = whole(at(status, "conflicts"))
-    marks = ["git ?" if status is None else "*" if status.get("is_dirty") else ""]
+    marks = []
+    if status is None:
+        marks.append("git ?")
+    elif status.get("is_dirty"):
+        marks.append("*")
     marks += [f"{scene.glyphs[way]}{count}" for way in ("ahead", "behind") if (count := whole(at(status, way)))]
-    marks += [operation or "", f"{conflicts} conflict{'' if conflicts == 1 else 's'}" if conflicts else ""]
-    role = "critical" if conflicts else "warning" if operation else "highlight"
+    if operation:
+        marks.append(operation)
+    if conflicts:
+        marks.append(formats.plural(conflicts, "conflict"))
+    role = "highlight"
+    if conflicts:
+        role = "critical"
+    elif operation:
+        role = "warning"
     if shown := " ".join(filter(None, marks)):
         yield Cell(shown, role="dim" if answer.is_stale or status is None else role)
 
@@ -45,6 +58,5 @@ def changes(scene: Scene, entry: Entry) -> Cells:
     signs = {"added": "+", "removed": "-"}
     counts = {signs[way]: whole(answer.value.get(way)) or 0 for way in entry.words or signs}
     if any(counts.values()):
-        yield Cell(
-            " ".join(f"{sign}{count}" for sign, count in counts.items()), role="dim" if answer.is_stale else "plain"
-        )
+        role = "dim" if answer.is_stale else "plain"
+        yield Cell(" ".join(f"{sign}{count}" for sign, count in counts.items()), role=role)

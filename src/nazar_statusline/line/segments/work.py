@@ -22,22 +22,28 @@ _LONGEST_NAME = 32
 def tokens(scene: Scene, entry: Entry) -> Cells:
     if scene.facts.tokens is None:
         return
-    sent, received, written, read = scene.facts.tokens
-    counts = {"input": sent, "output": received, "cached": written + read, "tokens": sum(scene.facts.tokens)}
-    figures = {word: formats.count(count) for word, count in counts.items()} | cache_figures(read, written)
+    used = scene.facts.tokens
+    counts = {"input": used.input, "output": used.output, "cached": used.written + used.read, "tokens": used.total}
+    figures = {word: formats.count(count) for word, count in counts.items()} | cache_figures(used.read, used.written)
     if shown := named(figures, entry.words or ["tokens"], entry):
         yield Cell(shown)
 
 
 def cache_figures(read: int, written: int) -> dict[str, str]:
-    hits = {"hits": formats.percent(100 * read / (read + written))} if read + written else {}
+    if read + written:
+        hits = {"hits": formats.percent(100 * read / (read + written))}
+    else:
+        hits = {}
     return {"read": formats.count(read), "written": formats.count(written), **hits}
 
 
 def named(figures: dict[str, str], words: list[str], entry: Entry) -> str:
-    """The chosen figures, each with its name, unless one stands alone behind the entry's label."""
+    """Return the chosen figures, each with its name, unless one stands alone behind the entry's label."""
     is_named = entry.label is None or len(words) > 1
-    return " ".join(figures[word] + f" {_NAMES.get(word, word)}" * is_named for word in words if word in figures)
+    chosen = [word for word in words if word in figures]
+    if is_named:
+        return " ".join(f"{figures[word]} {_NAMES.get(word, word)}" for word in chosen)
+    return " ".join(figures[word] for word in chosen)
 
 
 @segment("todo", "Tasks done, and the one in progress", "3/7 Fixing the checkout", 35, needs="todo")
@@ -60,5 +66,8 @@ def today(scene: Scene, entry: Entry) -> Cells:
 @segment("waiting", "Your other sessions that wait for you", "waiting: invoices", 80, needs="waiting")
 def waiting(scene: Scene, entry: Entry) -> Cells:
     if names := scene.facts.waiting:
-        named = [f"waiting: {cut(names[0], _LONGEST_NAME, scene.glyphs['ellipsis'])}"] if len(names) == 1 else []
+        if len(names) == 1:
+            named = [f"waiting: {cut(names[0], _LONGEST_NAME, scene.glyphs['ellipsis'])}"]
+        else:
+            named = []
         yield Cell(*named, f"{len(names)} waiting", role="warning")

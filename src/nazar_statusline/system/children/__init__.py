@@ -6,7 +6,10 @@ from nazar_statusline.system.children.job import Job
 
 
 def run_all(jobs: list[Job]) -> None:
-    """When this returns, whatever the jobs started is gone. If we are killed first, it is gone soon after."""
+    """Run jobs side by side.
+
+    When this returns, whatever the jobs started is gone. If we are killed first, it is gone soon after.
+    """
     if sys.platform == "win32":
         from nazar_statusline.system.children.windows import run
     else:

@@ -6,10 +6,14 @@ MOST_OUTPUT = 1024 * 1024
 
 
 class Job:
-    """In `variables`, None takes a variable away. Once it has run, an `exit_code` of None says that it was too slow."""
+    """A command to run.
+
+    In `variables`, None takes a variable away. Once it has run, an `exit_code` of None says that it was too slow.
+    """
 
     exit_code: int | None = None
     output = b""
+    spares_helpers = False  # whether what it leaves running on purpose lives on, if it ends by itself
     keeps_errors = False  # whether stderr is part of its output
 
     def __init__(
@@ -22,5 +26,5 @@ class Job:
         self.seconds = seconds
 
     def go_on(self) -> bool:
-        """Asked each time its command has ended. A job of several commands puts the next in place, and says so."""
+        """Return whether there is another command to run, having put it in place. It is asked as each one ends."""
         return False

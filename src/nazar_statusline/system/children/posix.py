@@ -33,7 +33,8 @@ _IGNORED = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
 
 def run(jobs: list[Job]) -> None:
-    (lifeline, our_end), (results, their_end) = os.pipe(), os.pipe()
+    (lifeline, our_end) = os.pipe()
+    (results, their_end) = os.pipe()
     supervisor = os.fork()
     if supervisor == 0:
         try:
@@ -50,7 +51,8 @@ def run(jobs: list[Job]) -> None:
     os.close(our_end)
     os.waitpid(supervisor, 0)
     for job, (exit_code, output) in zip(jobs, marshal.loads(answer), strict=True):
-        job.exit_code, job.output = exit_code, output
+        job.exit_code = exit_code
+        job.output = output
 
 
 def _supervise(jobs: list[Job], lifeline: int) -> None:
@@ -75,9 +77,10 @@ def _supervise(jobs: list[Job], lifeline: int) -> None:
                 break
             running = [child for child in running if child.attend()]
     finally:
-        for child in children:
-            child.kill_group()
-        _kill_descendants()
+        if not all(child.is_spared for child in children):
+            for child in children:
+                child.kill_group()
+            _kill_descendants()
 
 
 class _Child:
@@ -97,7 +100,9 @@ class _Child:
         os.chdir(job.folder)
         stdin = pipes.holding(job.stdin)
         self.output, stdout = os.pipe()
-        streams = (stdin, stdout, stdout) if job.keeps_errors else (stdin, stdout)
+        streams = [stdin, stdout]
+        if job.keeps_errors:
+            streams.append(stdout)
         self.pid = os.posix_spawn(
             job.arguments[0],
             job.arguments,
@@ -111,18 +116,24 @@ class _Child:
         os.set_blocking(self.output, False)
 
     def attend(self) -> bool:
-        """Whether it is still running. A helper in the background may hold its output open, so its exit decides."""
+        """Read its output, and return whether it still runs. A helper may hold the output open, so its exit decides."""
         ended, status = os.waitpid(self.pid, os.WNOHANG)
         self._read()
         if ended:
             self.job.exit_code = os.waitstatus_to_exitcode(status)
         elif time.monotonic() < self.deadline:
             return True
+        if self.is_spared:
+            return False
         self.kill_group()
         if ended and self.job.go_on():
             self._start()
             return True
         return False
+
+    @property
+    def is_spared(self) -> bool:
+        return self.job.spares_helpers and self.job.exit_code is not None
 
     def _read(self) -> None:
         for _ in range(MOST_OUTPUT // _CHUNK):
@@ -143,7 +154,10 @@ class _Child:
 
 
 def _adopt_orphans() -> None:
-    """On Linux a process that detaches itself then becomes our child, where it can still be found."""
+    """Become the parent of our descendants' orphans.
+
+    On Linux a process that detaches itself then becomes our child, where it can still be found.
+    """
     if sys.platform == "linux":
         try:
             import ctypes
@@ -153,7 +167,10 @@ def _adopt_orphans() -> None:
 
 
 def _kill_descendants() -> None:
-    """Each one that dies hands its own children to us, so this goes on until there is none."""
+    """Kill all our descendants.
+
+    Each one that dies hands its own children to us, so this goes on until there is none.
+    """
     deadline = time.monotonic() + _SWEEP_SECONDS
     try:
         while time.monotonic() < deadline:

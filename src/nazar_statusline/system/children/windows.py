@@ -36,7 +36,7 @@ class JobObject:
     @classmethod
     @contextmanager
     def around_this_process(cls) -> Iterator[None]:
-        """Meanwhile a child is in a job from its first instruction, and dies if we do."""
+        """Put this process into a job for a while, so that a child is in it from its start, and dies with us."""
         job = cls(_winapi.GetCurrentProcess())
         try:
             yield

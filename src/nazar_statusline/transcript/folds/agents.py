@@ -20,6 +20,7 @@ class AgentTypes:
 
     def add_results(self, event: ToolResults) -> None:
         for result in event.results if self._by_call else ():
-            kind, agent = self._by_call.pop(result.call, None), text(at(event.outcome, "agentId"))
+            kind = self._by_call.pop(result.call, None)
+            agent = text(at(event.outcome, "agentId"))
             if kind and agent:
                 self.by_agent[agent] = kind

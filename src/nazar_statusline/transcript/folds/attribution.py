@@ -7,7 +7,7 @@ transcript counts the tokens of a single result, so each share is an estimate.
 from __future__ import annotations
 
 from nazar_statusline.core.values import at, last_part, string, text
-from nazar_statusline.transcript.events import Compaction, Exit, Prompt, Reply, Response, ToolResults
+from nazar_statusline.transcript.events import Compaction, Ending, Prompt, Reply, Response, ToolResults
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,12 +16,16 @@ if TYPE_CHECKING:
 
     from nazar_statusline.transcript.events import Call, Event
 
-START, OUTPUT, PROMPTS, OTHER = "start", "output", "prompts", "other"
+START = "start"
+OUTPUT = "output"
+PROMPTS = "prompts"
+OTHER = "other"
 _FILE_KEYS = ("file_path", "notebook_path")
 _TARGET_KEYS = (*_FILE_KEYS, "command", "pattern", "url", "query", "description", "skill")
 _RESULT_OVERHEAD = 100
 # Text runs at 2 to 3 characters a token. Growth beyond 1.5, with some slack, cannot have come from it.
-_DENSEST_CHARACTERS, _SLACK_TOKENS = 1.5, 300
+_DENSEST_CHARACTERS = 1.5
+_SLACK_TOKENS = 300
 _USUAL_CHARACTERS = 2.5
 
 
@@ -39,7 +43,9 @@ class Item:
 
     @property
     def file_name(self) -> str | None:
-        return text(last_part(self.target)) if self.is_file and self.target else None
+        if self.is_file and self.target:
+            return text(last_part(self.target))
+        return None
 
     @property
     def cause(self) -> str:
@@ -96,12 +102,13 @@ class Attribution:
         return found
 
     def expected_results(self, tokens: int) -> list[Item]:
-        """Those that wait for a response, with the shares they would get from one of this size."""
+        """Return the results that wait for a response, with the shares they would get from one of this size."""
         self._share(tokens)
         return [item for item in self._waiting if item.source != PROMPTS]
 
     def _add_response(self, response: Response) -> Step | None:
-        tokens, step = response.context, None
+        tokens = response.context
+        step = None
         if not tokens:
             return None
         if self._response is None or response.key != self._response.key:
@@ -109,7 +116,8 @@ class Attribution:
                 return None  # a late copy of an earlier response
             self._seen.add(response.key)
             step = self._step_to(response, tokens)
-        self._output, self._is_output_final = max(self._output, response.counts[1]), response.is_final
+        self._output = max(self._output, response.tokens.output)
+        self._is_output_final = response.is_final
         return step
 
     def _step_to(self, response: Response, tokens: int) -> Step:
@@ -118,17 +126,24 @@ class Attribution:
         if self._prompt or not step.turn:
             step.turn = self._turns[response.session] = step.turn + 1
             step.prompted_at = self._prompt.time if self._prompt else None
-        step.compaction, step.is_resumed = self.compaction, self._is_resumed
+        step.compaction = self.compaction
+        step.is_resumed = self._is_resumed
         if self.tokens is not None and tokens > self.tokens:
-            step.output, step.items = self._share(tokens), self._waiting
-        self.tokens, self._response, self._waiting = tokens, response, []
+            step.output = self._share(tokens)
+            step.items = self._waiting
+        self.tokens = tokens
+        self._response = response
+        self._waiting = []
         self.compaction = self._prompt = None
-        self._output, self._output_characters, self._is_resumed = 0, 0, False
+        self._output = 0
+        self._output_characters = 0
+        self._is_resumed = False
         return step
 
     def _share(self, tokens: int) -> int:
         """Give the waiting items their tokens, and return the model's own part of the growth."""
-        growth, output = max(0, tokens - (self.tokens or tokens)), self._output
+        growth = max(0, tokens - (self.tokens or tokens))
+        output = self._output
         if not self._is_output_final:  # older clients never write the real count, so the text stands in for it
             output = max(output, int(self._output_characters / _USUAL_CHARACTERS))
         output = min(output, growth)
@@ -144,7 +159,10 @@ class Attribution:
         for call in reply.calls:
             item = self._calls[call.identity] = _item_of(call)
             if not self._keeps_targets:
-                item.target = last_part(item.target) if item.is_file and item.target else None
+                if item.is_file and item.target:
+                    item.target = last_part(item.target)
+                else:
+                    item.target = None
 
     def _add_results(self, event: ToolResults) -> None:
         for result in event.results:
@@ -158,9 +176,11 @@ class Attribution:
             self._prompt = prompt
 
     def _add_compaction(self, compaction: Compaction) -> None:
-        self.compaction, self.tokens, self._waiting = compaction, None, []
+        self.compaction = compaction
+        self.tokens = None
+        self._waiting = []
 
-    def _add_exit(self, ending: Exit) -> None:
+    def _add_ending(self, ending: Ending) -> None:
         self._is_resumed = True
 
 
@@ -169,7 +189,7 @@ _HANDLERS: dict[type, Callable[[Attribution, Any], None]] = {
     ToolResults: Attribution._add_results,
     Prompt: Attribution._add_prompt,
     Compaction: Attribution._add_compaction,
-    Exit: Attribution._add_exit,
+    Ending: Attribution._add_ending,
 }
 
 

@@ -21,7 +21,10 @@ class Contents:
         self.steps.append(step)
 
     def _undo_rewind(self, tokens: int) -> None:
-        """A context that is back at exactly an earlier size has lost all that came since."""
+        """Drop the steps that a rewind has undone.
+
+        A context that is back at exactly an earlier size has lost all that came since.
+        """
         for index, earlier in enumerate(self.steps):
             if earlier.tokens == tokens:
                 del self.steps[index + 1 :]
@@ -29,17 +32,20 @@ class Contents:
 
     @property
     def tokens(self) -> int | None:
-        return self.steps[-1].tokens if self.steps else None
+        if not self.steps:
+            return None
+        return self.steps[-1].tokens
 
     def results(self) -> list[tuple[Item, int]]:
-        """Each with its turn."""
+        """Return the results in the context, each with its turn."""
         return [(item, step.turn) for step in self.steps for item in step.results if item.tokens]
 
     def sources(self) -> dict[str, int]:
-        """They are never negative, and add up to `tokens`."""
+        """Return the tokens of each source. They are never negative, and add up to `tokens`."""
         if not self.steps:
             return {}
-        tokens, start = self.steps[-1].tokens, min(self.steps[0].tokens, self.steps[-1].tokens)
+        tokens = self.steps[-1].tokens
+        start = min(self.steps[0].tokens, self.steps[-1].tokens)
         grown = {OUTPUT: 0, PROMPTS: 0}
         for step in self.steps[1:]:
             grown[OUTPUT] += step.output

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-from nazar_statusline.core.context.cache import lost_tokens
-from nazar_statusline.core.formats import HOUR, MINUTE
+from nazar_statusline.core.context.cache import lifetime, lost_tokens
+from nazar_statusline.system import timestamps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nazar_statusline.transcript.events import Response
-    from nazar_statusline.transcript.folds.attribution import Step
 
-COMPACTION, IDLE, MODEL, EFFORT, RESUME, UNEXPLAINED = "compaction", "idle", "model", "effort", "resume", "unexplained"
+COMPACTION = "compaction"
+IDLE = "idle"
+MODEL = "model"
+EFFORT = "effort"
+FAST_MODE = "fast_mode_changed"
+RESUME = "resume"
+UNEXPLAINED = "unexplained"
 _NO_REASONS = (None, "unavailable", "previous_message_not_found")  # the server could not compare the two requests
 
 
-class Rebuild:
-    """`pause` is the time since the response before it, in seconds."""
+class CacheLoss:
+    """One rebuild. `pause` is the seconds since the response before it."""
 
     def __init__(self, tokens: int, cause: str, pause: float | None) -> None:
         self.tokens = tokens
@@ -23,35 +28,63 @@ class Rebuild:
         self.pause = pause
 
 
-class Rebuilds:
-    """Takes the steps of one conversation."""
+class RebuildFinder:
+    """Takes the responses of one conversation, the main one or a subagent's, in order."""
 
     def __init__(self) -> None:
         self.previous: Response | None = None
-        self.lifetime = 5 * MINUTE  # of the cache, by the last response that said
+        self._time_before_previous: float | None = None
+        self._lifetime = lifetime(is_for_an_hour=False)  # by the last response that said
 
-    def add(self, step: Step) -> Rebuild | None:
-        previous, response, rebuild = self.previous, step.response, None
-        if previous and previous.closing:
-            sent, _, written, read = response.opening
-            if lost := lost_tokens(previous.closing[2] + previous.closing[3], sent + written + read, read):
-                pause = response.time - previous.time if response.time and previous.time else None
-                rebuild = Rebuild(lost, self._cause(previous, step, pause), pause)
+    def add(self, response: Response, is_compacted: bool = False, is_resumed: bool = False) -> CacheLoss | None:
+        previous = self.previous
+        loss = None
+        if previous and previous.last_request:
+            cached = previous.last_request.written + previous.last_request.read
+            if lost := lost_tokens(cached, response.first_request.sent, response.first_request.read):
+                pause = None
+                if response.time and previous.time:
+                    pause = response.time - previous.time
+                if is_compacted:
+                    cause = COMPACTION
+                else:
+                    cause = self._cause(previous, response, is_resumed)
+                loss = CacheLoss(lost, cause, pause)
+            self._time_before_previous = previous.time
         self.previous = response
         if response.has_lifetime:
-            self.lifetime = HOUR if response.written_for_an_hour else 5 * MINUTE
-        return rebuild
+            self._lifetime = lifetime(response.written_for_an_hour > 0)
+        return loss
 
-    def _cause(self, previous: Response, step: Step, pause: float | None) -> str:
-        response = step.response
-        if step.compaction:
-            return COMPACTION
-        if pause is not None and pause > self.lifetime:
+    def _has_expired(self, previous: Response, response: Response) -> bool:
+        """Return whether the cache had run out.
+
+        The cache's life runs from the start of a request, and a response can take minutes.
+        """
+        if not previous.time or not response.time:
+            return False
+        earlier = _requested_at(previous, self._time_before_previous or 0, previous.time)
+        return _requested_at(response, previous.time, response.time) - earlier > self._lifetime
+
+    def _cause(self, previous: Response, response: Response, is_resumed: bool) -> str:
+        if self._has_expired(previous, response):
             return IDLE
         if response.model != previous.model:
             return MODEL
         if response.effort and previous.effort and response.effort != previous.effort:
             return EFFORT
-        if step.is_resumed or response.session != previous.session:
+        if response.is_fast != previous.is_fast:
+            return FAST_MODE
+        if is_resumed or response.session != previous.session:
             return RESUME
-        return UNEXPLAINED if response.miss_reason in _NO_REASONS else str(response.miss_reason)
+        if response.miss_reason in _NO_REASONS:
+            return UNEXPLAINED
+        return str(response.miss_reason)
+
+
+def _requested_at(response: Response, earliest: float, latest: float) -> float:
+    """Return the time of the prompt or result that the response answers, or else its own."""
+    moment = timestamps.read(response.request_timestamp)
+    if moment is not None and earliest <= moment <= latest:
+        return moment
+    return latest

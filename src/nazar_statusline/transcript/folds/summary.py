@@ -2,38 +2,42 @@
 
 from __future__ import annotations
 
-from nazar_statusline.transcript.events import Exit, Place, Reply, Response, Title, ToolResults
+from nazar_statusline.transcript.events import Ending, LimitHit, Place, Reply, Response, Title, ToolResults
 from nazar_statusline.transcript.folds.agents import AgentTypes
 from nazar_statusline.transcript.folds.attribution import Attribution
-from nazar_statusline.transcript.folds.rebuilds import Rebuilds
-from nazar_statusline.transcript.folds.tally import is_fuller
+from nazar_statusline.transcript.folds.makeup import MakeupFinder
+from nazar_statusline.transcript.folds.rebuilds import RebuildFinder
 from nazar_statusline.transcript.folds.turns import Turn
-from nazar_statusline.transcript.folds.weights import Carried
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nazar_statusline.transcript.events import Event
     from nazar_statusline.transcript.folds.attribution import Step
-    from nazar_statusline.transcript.folds.rebuilds import Rebuild
+    from nazar_statusline.transcript.folds.makeup import Makeup
+    from nazar_statusline.transcript.folds.rebuilds import CacheLoss
 
 
 class Summary:
-    """`start_anew` lets go of what was found so far, and keeps only what is needed to go on."""
+    """Takes a transcript's events in order. `responses`, `makeups` and `losses` are by the response's key."""
 
     def __init__(self, keeps_targets: bool = True) -> None:
         self.attribution = Attribution(keeps_targets)
-        self.cache = Rebuilds()
+        self.cache = RebuildFinder()
         self.agents = AgentTypes()
         self.turns: list[Turn] = []
-        self._carried = Carried()
+        self._subagent_caches: dict[str, RebuildFinder] = {}
+        self._makeup = MakeupFinder()
         self.start_anew()
 
     def start_anew(self) -> None:
+        """Let go of what was found so far, and keep only what is needed to go on."""
         self.responses: dict[str, Response] = {}
-        self.splits: dict[str, tuple[int, int, int, int]] = {}  # by response: see `Carried.split`
-        self.rebuilds: list[tuple[Step, Rebuild]] = []
+        self.makeups: dict[str, Makeup] = {}
+        self.losses: dict[str, CacheLoss] = {}
+        self.rebuild_steps: list[Step] = []  # of the main conversation
         self.after_compactions: list[Step] = []
-        self.notes: list[Place | Title | Exit] = []
+        self.moves: list[tuple[Response, Response]] = []  # the last response in one folder, and the first in the next
+        self.notes: list[Place | Title | Ending | LimitHit] = []
         del self.turns[:-1]
 
     def add(self, events: list[Event]) -> list[Step]:
@@ -44,7 +48,7 @@ class Summary:
                 self.agents.add_calls(event)
             elif type(event) is ToolResults:
                 self.agents.add_results(event)
-            elif isinstance(event, (Place, Title, Exit)):
+            elif isinstance(event, (Place, Title, Ending, LimitHit)):
                 self.notes.append(event)
         steps = self.attribution.steps(events)
         for step in steps:
@@ -52,20 +56,38 @@ class Summary:
         return steps
 
     def of_subagents(self) -> list[Response]:
-        """Less a side question's replays of its parent's responses."""
+        """Return the subagents' responses, less a side question's replays of its parent's."""
         own = {response.message for response in self.responses.values() if response.agent is None}
         return [one for one in self.responses.values() if one.agent is not None and one.message not in own]
 
     def _add_copy(self, response: Response) -> None:
         first = self.responses.setdefault(response.key, response)
-        if first is not response and is_fuller(response.counts, first.counts):
-            first.counts, first.written_for_an_hour = response.counts, response.written_for_an_hour
+        if first is response:
+            if response.agent and response.last_request:
+                self._follow_subagents_cache(response, response.agent)
+        elif response.tokens.total > first.tokens.total:  # an early copy has only part of its output
+            first.tokens = response.tokens
+            first.written_for_an_hour = response.written_for_an_hour
+            first.web_searches = response.web_searches
+            first.is_fast = response.is_fast
+
+    def _follow_subagents_cache(self, response: Response, agent: str) -> None:
+        if agent not in self._subagent_caches:
+            self._subagent_caches[agent] = RebuildFinder()
+        if loss := self._subagent_caches[agent].add(response):
+            self.losses[response.key] = loss
 
     def _add_step(self, step: Step) -> None:
-        rebuild = self.cache.add(step)
-        self.splits[step.response.key] = self._carried.split(step, rebuild.tokens if rebuild else 0)
-        if rebuild:
-            self.rebuilds.append((step, rebuild))
+        response = step.response
+        previous = self.cache.previous
+        if previous and previous.folder and previous.folder != response.folder and previous.session == response.session:
+            self.moves.append((previous, response))
+        lost = 0
+        if loss := self.cache.add(response, step.compaction is not None, step.is_resumed):
+            lost = loss.tokens
+            self.losses[response.key] = loss
+            self.rebuild_steps.append(step)
+        self.makeups[response.key] = self._makeup.add(step, lost)
         if step.compaction:
             self.after_compactions.append(step)
         if not self.turns or not self.turns[-1].holds(step):

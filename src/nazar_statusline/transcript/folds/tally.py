@@ -1,58 +1,67 @@
-"""Each response once, though it comes in several copies and several files."""
+"""A session's tokens for the line, which cannot open the index and so remembers only the latest responses."""
 
 from __future__ import annotations
 
+from nazar_statusline.core.stored import Stored, is_flag, is_number, is_table, is_whole, list_of, strings
+from nazar_statusline.core.tokens import Tokens
 from nazar_statusline.core.values import digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
     from nazar_statusline.transcript.events import Response
 
-
-def is_fuller(counts: Sequence[int], known: Sequence[int]) -> bool:
-    """An early copy of a response has only part of its output, so the largest copy is the right one."""
-    return sum(counts) > sum(known)
+_REMEMBERED = 128  # in real sessions, 371 of 372 repeats lie within 64 responses
+_CLOCK_SLACK_SECONDS = 60
 
 
-class Tally:
-    """The totals of a session: input, output, cache writes and cache reads.
+class Tally(Stored):
+    """Counts each response once, at its largest copy."""
 
-    `notes` has the counts of each response under its key, and that key under its message. To go on from an earlier
-    tally, `recall` what that one noted.
-    """
+    FIELDS = {
+        "totals": list_of(is_whole),
+        "recent": is_table,
+        "latest_time": is_number,
+        "context_starts": strings,
+        "is_at_context_start": is_flag,
+        "replaying_agents": strings,
+    }
+    totals: list[int] = [0, 0, 0, 0]
+    recent: dict[str, list[int]] = {}  # the tokens counted for each key, the latest last
+    latest_time: float = 0  # of the main conversation
+    context_starts: list[str] = []  # the first message of the main conversation, and the first after each compaction
+    is_at_context_start = True
+    replaying_agents: list[str] = []
 
-    def __init__(self, totals: Sequence[int] = (0, 0, 0, 0)) -> None:
-        self.totals = list(totals)
-        self.notes: dict[str, str] = {}
-        self._recalled: dict[str, str] = {}
-
-    def recall(self, responses: list[Response], look_up: Callable[[set[str]], dict[str, str]]) -> None:
-        """Only what bears on these responses, since a long session has more notes than a render should hold."""
-        names = [_names(response) for response in responses]
-        self._recalled = look_up({name for key, _, original in names for name in (key, original)})
-        self._recalled |= look_up({self._recalled[original] for _, _, original in names if original in self._recalled})
+    def __init__(self) -> None:
+        self.recent = {}
 
     def add(self, response: Response) -> None:
-        key, message, original = _names(response)
-        counted = self._find(key)
-        if counted is None and (original_key := self._find(original)):
-            key, counted = original_key, self._find(original_key)  # a side question's replay
-        known = [int(count) for count in counted.split()] if counted else [0, 0, 0, 0]
-        if is_fuller(response.counts, known):
-            changes = zip(self.totals, response.counts, known, strict=True)
-            self.totals = [total + new - old for total, new, old in changes]
-            self.notes[key] = " ".join(map(str, response.counts))
-            if counted is None:
-                self.notes[message] = key
+        if response.context and self.is_at_context_start:
+            self.context_starts = [*self.context_starts, digest(response.message)][-_REMEMBERED:]
+            self.is_at_context_start = False
+        key = digest(response.key)
+        if response.copied_from or (key not in self.recent and self._is_old_repeat(response)):
+            return
+        counted = Tokens(*self.recent.get(key, ()))
+        if response.tokens.total > counted.total:
+            self.totals = (Tokens(*self.totals) + response.tokens - counted).as_list()
+            self.recent[key] = response.tokens.as_list()
+        if response.agent is None:
+            self.latest_time = response.time or self.latest_time
+        if len(self.recent) > _REMEMBERED:
+            del self.recent[next(iter(self.recent))]
 
-    def _find(self, name: str) -> str | None:
-        return self.notes.get(name) or self._recalled.get(name)
+    def is_replaying(self, agent: str, response: Response) -> bool:
+        """Return whether a subagent's file began with its parent's responses, as a side question's does."""
+        if agent not in self.replaying_agents and digest(response.message) in self.context_starts:
+            self.replaying_agents = [*self.replaying_agents, agent][-_REMEMBERED:]
+        return agent in self.replaying_agents
 
+    def _is_old_repeat(self, response: Response) -> bool:
+        """Return whether a response was counted long ago.
 
-def _names(response: Response) -> tuple[str, str, str]:
-    """Of the response, of its message, and of the same message on the other side, which a replay would repeat."""
-    side, other_side = ("main", "side") if response.agent is None else ("side", "main")
-    message = digest(response.message)
-    return digest(response.key), side + message, other_side + message
+        A record that the client writes again keeps its time, which tells it from a new one once it is forgotten.
+        """
+        if response.agent is not None or response.time is None or len(self.recent) < _REMEMBERED:
+            return False
+        return response.time < self.latest_time - _CLOCK_SLACK_SECONDS

@@ -14,8 +14,13 @@ if TYPE_CHECKING:
     from nazar_statusline.transcript.events import Event
 
 TOOLS = ("TodoWrite", "TaskCreate", "TaskUpdate", "TaskList")
-_COMPLETED, _IN_PROGRESS, _PENDING, _DELETED = "completed", "in_progress", "pending", "deleted"
-_LONGEST_TITLE, _MOST_TASKS, _MOST_CALLS = 60, 200, 32
+_COMPLETED = "completed"
+_IN_PROGRESS = "in_progress"
+_PENDING = "pending"
+_DELETED = "deleted"
+_LONGEST_TITLE = 60
+_MOST_TASKS = 200
+_MOST_CALLS = 32
 
 
 class Todos(Stored):
@@ -25,13 +30,15 @@ class Todos(Stored):
     calls: dict[str, Any] = {}  # those whose result has not come yet: the tool, and what it would change
 
     def progress(self) -> tuple[int, int, str | None] | None:
-        """How many are done, of how many, and what is being worked on."""
+        """Return how many are done, of how many, and what is being worked on."""
         done = sum(status == _COMPLETED for _, status, _ in self.tasks)
         current = next((title for _, status, title in self.tasks if status == _IN_PROGRESS), None)
-        return (done, len(self.tasks), current) if self.tasks else None
+        if not self.tasks:
+            return None
+        return (done, len(self.tasks), current)
 
     def may_bear_on(self, line: bytes) -> bool:
-        """A quick test, which spares parsing most lines."""
+        """Return quickly whether a line may be about tasks, which spares parsing most lines."""
         names_a_task = b'"TodoWrite"' in line or b'"Task' in line or b'"task_reminder"' in line
         return names_a_task or any(identity.encode() in line for identity in self.calls)
 
@@ -53,7 +60,7 @@ class Todos(Stored):
                         self._apply(tool, requested, event.outcome)
 
     def take_list(self, tasks: Iterable[object]) -> None:
-        """The whole list, as the client keeps it."""
+        """Take the whole list, as the client keeps it."""
         self._keep([_task(at(task, "id"), task) for task in tasks])
 
     def _apply(self, tool: str, requested: list[list[str]], result: object) -> None:
@@ -79,7 +86,9 @@ class Todos(Stored):
 def _requested(tool: str, arguments: object) -> list[list[str]]:
     todos = at(arguments, "todos")
     if tool == "TodoWrite":
-        return [_task(index, todo) for index, todo in enumerate(todos[:_MOST_TASKS])] if isinstance(todos, list) else []
+        if not isinstance(todos, list):
+            return []
+        return [_task(index, todo) for index, todo in enumerate(todos[:_MOST_TASKS])]
     return [_task(at(arguments, "taskId"), arguments)]
 
 

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 class Turn:
-    """It is known by its first response, which a fork's copy of it shares."""
+    """One prompt and its responses. It is known by its first response, which a fork's copy of it shares."""
 
     def __init__(self, first: Step) -> None:
         self.first = self.last = first
@@ -24,7 +24,8 @@ class Turn:
         return step.turn == self.first.turn and step.response.session == self.first.response.session
 
     def add(self, step: Step) -> None:
-        self.last, self.peak = step, max(self.peak, step.tokens)
+        self.last = step
+        self.peak = max(self.peak, step.tokens)
         if step.compaction:
             self.compaction = step.compaction.trigger
         elif step.before is None:
@@ -45,7 +46,9 @@ class Turn:
 
     @property
     def delta(self) -> int | None:
-        return None if self.tokens_before is None else self.last.tokens - self.tokens_before
+        if self.tokens_before is None:
+            return None
+        return self.last.tokens - self.tokens_before
 
     @property
     def growth(self) -> int:

@@ -15,16 +15,21 @@ _TMUX_SECONDS = 3
 
 
 def resume_command(snapshot: Snapshot) -> str:
-    folder, config_dir = snapshot.figures.payload.project_dir, snapshot.config_dir
+    folder = snapshot.figures.payload.project_dir
+    config_dir = snapshot.config_dir
     go_there = f"cd {shlex.quote(folder)} && " if folder else ""
     is_usual = config_dir in (None, profile.config_dir("~/.claude"))
-    account = "" if is_usual else f"CLAUDE_CONFIG_DIR={shlex.quote(config_dir or '')} "
+    if is_usual:
+        account = ""
+    else:
+        account = f"CLAUDE_CONFIG_DIR={shlex.quote(config_dir or '')} "
     return clean(f"{go_there}{account}claude --resume {shlex.quote(snapshot.session_id or '')}")
 
 
 def jump_to_pane(activity: Activity) -> str | None:
-    """Why it could not be done, or None."""
-    pane, tmux = activity.tmux_pane, paths.find_program("tmux")
+    """Go to a session's tmux pane. Returns why that could not be done, or None."""
+    pane = activity.tmux_pane
+    tmux = paths.find_program("tmux")
     if not pane:
         return "This session is not running in a tmux pane."
     if not tmux or "TMUX" not in os.environ:

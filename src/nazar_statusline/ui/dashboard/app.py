@@ -13,11 +13,11 @@ from nazar_statusline.sessions.snapshots import Snapshot
 from nazar_statusline.ui.dashboard import actions, listing
 from nazar_statusline.ui.dashboard.session_screen import SessionScreen
 from nazar_statusline.ui.dashboard.source import Overview, Source
-from nazar_statusline.ui.tables import live
 
 _POLL_SECONDS = 0.5
 _AGEING_SECONDS = 15  # how often ages and countdowns move while nothing renders
-_NOTICE_SECONDS, _COPYING_SECONDS = 5, 20
+_NOTICE_SECONDS = 5
+_COPYING_SECONDS = 20
 _SHARE_OF_A_CORE = 0.025  # however often sessions render
 
 
@@ -53,8 +53,10 @@ class Dashboard(App[None]):
         self.rests_until = self.message_ends = 0.0
         self.shows_ended = True
         self.table = SessionTable()
-        self.heading, self.quota = Static(id="title"), Static(id="quota")
-        self.empty, self.message = Static(id="empty"), Static(id="message")
+        self.heading = Static(id="title")
+        self.quota = Static(id="quota")
+        self.empty = Static(id="empty")
+        self.message = Static(id="message")
         self.problems = Static(id="problems")
         self.filter = Input(placeholder="Filter by name, project, branch, account or status")
         self.filter.cursor_blink = False
@@ -79,7 +81,8 @@ class Dashboard(App[None]):
         self.call_later(self.show)
 
     def poll(self) -> None:
-        now, started = time.monotonic(), time.process_time()
+        now = time.monotonic()
+        started = time.process_time()
         if self.message.display and now > self.message_ends:
             self.message.display = False
         version = (self.source.version(), now // _AGEING_SECONDS)
@@ -100,11 +103,11 @@ class Dashboard(App[None]):
             listed = [one for one in listed if listing.matches(one, self.filter.value)]
         waiting = sum(one.activity.status == WAITING for one in snapshots)
         hidden = len(snapshots) - len(listed)
-        counts = (f"{waiting} waiting for you" if waiting else "", f"{hidden} hidden" if hidden else "")
+        counts = [f"{count} {what}" for count, what in ((waiting, "waiting for you"), (hidden, "hidden")) if count]
         self.heading.update(Text(" · ".join(filter(None, ("nazar-statusline", self.source.label, *counts)))))
         self.problems.update(Text("\n".join(map(clean, self.overview.problems))))
         self.problems.display = bool(self.overview.problems)
-        self.quota.update(live.quota_table(self.overview.quotas, time.time()))
+        self.quota.update(listing.quota_and_its_users(self.overview, time.time()))
         self.empty.update(
             Text(
                 "No session matches."
@@ -136,7 +139,9 @@ class Dashboard(App[None]):
         self.filter.focus()
 
     def action_clear(self) -> None:
-        self.filter.value, self.filter.display, self.message.display = "", False, False
+        self.filter.value = ""
+        self.filter.display = False
+        self.message.display = False
         self.table.focus()
 
     def action_toggle_ended(self) -> None:
@@ -174,7 +179,9 @@ class SessionTable(DataTable[Text]):
 
     @property
     def selected(self) -> Snapshot | None:
-        return self.snapshots[self.cursor_row] if self.cursor_row < len(self.snapshots) else None
+        if self.cursor_row < len(self.snapshots):
+            return self.snapshots[self.cursor_row]
+        return None
 
     def show(self, overview: Overview, snapshots: list[Snapshot], width: int) -> None:
         selected = self.selected.session_id if self.selected else None

@@ -14,11 +14,12 @@ from nazar_statusline.ui.tables.explanation import clock
 from nazar_statusline.ui.tables.live import STYLES
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
-_AXIS_WIDTH, _WIDEST_COLUMN = 7, 3
+_AXIS_WIDTH = 7
+_WIDEST_COLUMN = 3
 
 
 def chart(turns: list[Turn], window: int | None, width: int, height: int, thresholds: list[float]) -> Text:
-    """From zero to the window. Where turns have to share a column, it shows the fullest."""
+    """Draw the context from zero to the window. Where turns have to share a column, it shows the fullest."""
     room = max(1, width - _AXIS_WIDTH)
     count = min(room, len(turns) * _WIDEST_COLUMN)
     starts = [index * len(turns) // count for index in range(count + 1)]
@@ -27,7 +28,10 @@ def chart(turns: list[Turn], window: int | None, width: int, height: int, thresh
     top = max(window or 1, *peaks)
     text = Text(no_wrap=True)
     for row in reversed(range(height)):
-        label = formats.count(top) if row == height - 1 else "0" if row == 0 else ""
+        if row == height - 1:
+            label = formats.count(top)
+        else:
+            label = "0" if row == 0 else ""
         text.append(f"{label:>{_AXIS_WIDTH - 2}} │", "dim")
         for peak in peaks:
             eighths = max(round(8 * height * peak / top), bool(peak)) - 8 * row
@@ -37,11 +41,13 @@ def chart(turns: list[Turn], window: int | None, width: int, height: int, thresh
 
 
 def _marks(columns: list[list[Turn]]) -> str:
-    marks, marked = "", None
+    marks = ""
+    marked = None
     for index, column in enumerate(columns):
         turn = next((turn for turn in column if turn.compaction), None)
         if turn and turn is not marked and len(marks) <= index:
-            marks, marked = marks.ljust(index) + "⟲" + TRIGGER_LETTERS.get(turn.compaction or "", ""), turn
+            marks = marks.ljust(index) + "⟲" + TRIGGER_LETTERS.get(turn.compaction or "", "")
+            marked = turn
     return marks
 
 

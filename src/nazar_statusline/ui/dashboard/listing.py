@@ -1,5 +1,6 @@
 """The dashboard's list of sessions: its order, its filter, and which columns a width leaves room for."""
 
+from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
@@ -8,6 +9,7 @@ from nazar_statusline.core import formats
 from nazar_statusline.sessions.snapshots import Snapshot
 from nazar_statusline.ui.dashboard.source import Overview
 from nazar_statusline.ui.tables import live
+from nazar_statusline.ui.tables.quota import using_now
 
 _SHARE = "5h share"
 _COLUMNS = (
@@ -16,12 +18,17 @@ _COLUMNS = (
 )
 _GIVING_WAY = ("Cache", "Tokens left", "Delta", "Trend", "Model", "Age", "Cost")  # in this order
 _NAMES = ("Name", "Project", "Account", "Model", "Status")
-_ROOMY_NAME, _SHORTEST_NAME, _ROOMY_SCREEN = 20, 7, 120
+_ROOMY_NAME = 20
+_SHORTEST_NAME = 7
+_ROOMY_SCREEN = 120
 _RANKS = {WAITING: 0, WORKING: 1, IDLE: 1, None: 1, ENDED: 3}
 
 
 def in_order(snapshots: list[Snapshot]) -> list[Snapshot]:
-    """Those that wait come first, the longest on top. Other live sessions keep their places, or rows would swap."""
+    """Sort sessions for the dashboard.
+
+    Those that wait come first, the longest on top. Other live sessions keep their places, or rows would swap.
+    """
 
     def place(snapshot: Snapshot) -> tuple[int, float]:
         status = snapshot.activity.status
@@ -40,7 +47,7 @@ def matches(snapshot: Snapshot, words: str) -> bool:
 
 
 def fitted(overview: Overview, snapshots: list[Snapshot], width: int) -> tuple[list[Text], list[list[Text]]]:
-    """The heading and the rows, each cell padded to its column's width."""
+    """Return the heading and the rows, each cell padded to its column's width."""
     gap = 2 if width >= _ROOMY_SCREEN else 1
     columns = {name: [Text(name), *(_cell(overview, one, name) for one in snapshots)] for name in _COLUMNS}
     widths = {name: max(cell.cell_len for cell in cells) for name, cells in columns.items()}
@@ -75,6 +82,11 @@ def fitted(overview: Overview, snapshots: list[Snapshot], width: int) -> tuple[l
     return heading, rows
 
 
+def quota_and_its_users(overview: Overview, now: float) -> Group:
+    sentences = (using_now(use, now) for use in overview.uses)
+    return Group(live.quota_table(overview.quotas, now), *map(Text, filter(None, sentences)))
+
+
 def as_table(overview: Overview, width: int) -> Table:
     heading, rows = fitted(overview, in_order(overview.snapshots), width)
     table = Table(*(title.plain for title in heading), box=None, padding=0)
@@ -86,6 +98,9 @@ def as_table(overview: Overview, width: int) -> Table:
 def _cell(overview: Overview, snapshot: Snapshot, column: str) -> Text:
     if column != _SHARE:
         return live.cell(snapshot, column)
-    share = overview.shares.get(snapshot.session_id)
-    written = live.UNKNOWN if share is None else "<1%" if share < 1 else f"~{formats.percent(share)}"
+    share = overview.points_of(snapshot.session_id)
+    if share is None:
+        written = live.UNKNOWN
+    else:
+        written = "<1%" if share < 1 else f"~{formats.percent(share)}"
     return live.dimmed(snapshot, Text(written))

@@ -13,7 +13,8 @@ from nazar_statusline.ui.dashboard import curve
 from nazar_statusline.ui.dashboard.source import MOST_TURNS, Source
 from nazar_statusline.ui.tables import explanation, live
 
-_HEAVIEST, _SOURCES = 3, 5
+_HEAVIEST = 3
+_SOURCES = 5
 _OTHER_ROWS = 10  # the headings, the blank rows and the footer
 
 
@@ -34,7 +35,8 @@ class SessionScreen(Screen[None]):
         self.show(self.snapshot)
 
     def show(self, snapshot: Snapshot, index_version: int = 0) -> None:
-        self.snapshot, figures = snapshot, snapshot.figures
+        self.snapshot = snapshot
+        figures = snapshot.figures
         version = (
             snapshot.state.turn,
             snapshot.state.spent,
@@ -52,16 +54,22 @@ class SessionScreen(Screen[None]):
             (" · ".join(names), "bold"), "  ", live.status(snapshot), no_wrap=True, overflow="ellipsis"
         )
         room = live.room(snapshot)
-        facts = (f" · {room} until compaction" if room else "") + f" · compactions: {figures.compactions}"
+        facts = f" · compactions: {figures.compactions}"
+        if room:
+            facts = f" · {room} until compaction{facts}"
         fill = Text.assemble(live.meter(figures.percent, 20, figures.band), facts)
         self.query_one("#session", Static).update(Group(title, fill, "", *self._body(snapshot)))
 
     def _body(self, snapshot: Snapshot) -> list[RenderableType]:
-        turns, contents = self.source.turns_of(snapshot), self._contents(snapshot)
+        turns = self.source.turns_of(snapshot)
+        contents = self._contents(snapshot)
         if not turns:
-            cause = "No turn is recorded yet." if snapshot.options.keeps_history else "The history is off."
+            cause = "The history is off."
+            if snapshot.options.keeps_history:
+                cause = "No turn is recorded yet."
             return [Text(cause, "dim"), *contents]
-        height = max(3, self.size.height - _OTHER_ROWS - _HEAVIEST - (_SOURCES + 1 if contents else -1))
+        rows_of_sources = _SOURCES + 1 if contents else -1
+        height = max(3, self.size.height - _OTHER_ROWS - _HEAVIEST - rows_of_sources)
         chart = curve.chart(turns, snapshot.figures.window, self.size.width - 2, height, snapshot.options.thresholds)
         heaviest = curve.heaviest(turns, _HEAVIEST)
         if len(turns) == MOST_TURNS:

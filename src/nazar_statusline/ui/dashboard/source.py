@@ -6,37 +6,43 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from nazar_statusline.api import Explanation
-from nazar_statusline.api.contexts import Explainer
 from nazar_statusline.core import quota
 from nazar_statusline.core.quota import QuotaWindow
 from nazar_statusline.core.refusal import Refusal
+from nazar_statusline.explain.explainer import Explainer
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.index import Index
 from nazar_statusline.history.queries import turns_taken
-from nazar_statusline.history.queries.quota_use import use_of
-from nazar_statusline.history.queries.quota_windows import window_at
+from nazar_statusline.history.queries.quota_use import QuotaUse, use_of
+from nazar_statusline.history.queries.quota_windows import windows_in
+from nazar_statusline.history.queries.scope import Scope
 from nazar_statusline.history.queries.turns_taken import Turn
-from nazar_statusline.sessions.accounts import account_logins
 from nazar_statusline.sessions.snapshots import Snapshot, Snapshots
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import files, processes
 from nazar_statusline.transcript import fast
 from nazar_statusline.ui import hints
 
-MOST_SESSIONS, MOST_TURNS = 100, 1000
+MOST_SESSIONS = 100
+MOST_TURNS = 1000
 _RENDER_SECONDS = _USUAL_INDEX_SECONDS = 0.25
-_SHARE_OF_A_CORE, _LONGEST_REST = 0.02, 30
+_SHARE_OF_A_CORE = 0.02
+_LONGEST_REST = 30
 
 
 @dataclass
 class Overview:
-    """`shares` holds each session's estimated part of its five-hour window, in percent of that window."""
+    """What the dashboard shows. `index_version` rises each time that the index was read, and is 0 before."""
 
     snapshots: list[Snapshot]
     quotas: list[tuple[str, list[QuotaWindow]]]
-    shares: dict[str | None, float] = field(default_factory=dict)
+    uses: list[QuotaUse] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     index_version: int = 0
+
+    def points_of(self, session: str | None) -> float | None:
+        """Return the session's estimated part of its five-hour window, in percent of that window."""
+        return next((use.points_of(session) for use in self.uses if session and session in use.facts), None)
 
 
 class Source(Protocol):
@@ -44,7 +50,7 @@ class Source(Protocol):
     why_empty: str
 
     def version(self) -> object:
-        """Something cheap to get, which changes whenever a session renders or changes its status."""
+        """Return something cheap to get, which changes whenever a session renders or changes its status."""
 
     def overview(self) -> Overview: ...
 
@@ -53,20 +59,19 @@ class Source(Protocol):
     def explanation_of(self, snapshot: Snapshot) -> Explanation | None: ...
 
 
-def five_hour_shares(database: Database, snapshots: list[Snapshot]) -> dict[str | None, float]:
-    """The same figures as `explain --quota`, in points of each session's window."""
+def five_hour_use(database: Database, snapshots: list[Snapshot]) -> list[QuotaUse]:
+    """Return what `explain --quota` has for each five-hour window that one of the sessions draws on."""
     windows = {
         (snapshot.state.account, window.resets_at): window
         for snapshot in snapshots
         for window in snapshot.figures.quota
         if window.name == quota.FIVE_HOUR and window.resets_at
     }
-    shares: dict[str | None, float] = {}
+    found = []
     for (account, _), window in windows.items():
-        if account and (past := window_at(database, account, window.name, window.ends_by() - 1, [window])):
-            use = use_of(database, account, window.name, past)
-            shares |= {session: use.points_of(session) for session in use.facts}
-    return shares
+        running = windows_in(database, Scope(window.ends_by() - 1, window.ends_by(), account), window.name, [window])
+        found += [use_of(database, one) for one in running if quota.same_reset(one.end, window.ends_by())]
+    return found
 
 
 class Disk:
@@ -83,7 +88,7 @@ class Disk:
         self._indexer: threading.Thread | None = None
         self._indexed_for: object = None
         self._rests_until = 0.0
-        self._from_the_index: tuple[dict[str | None, float], list[str], int] = {}, [], 0
+        self._from_the_index: tuple[list[QuotaUse], list[str], int] = [], [], 0
 
     def version(self) -> object:
         # Every capture is a rename, which touches the folder. The state follows it, so look once more after that.
@@ -102,15 +107,16 @@ class Disk:
 
     def overview(self) -> Overview:
         disk = Snapshots(self.config_dir)
-        snapshots, quotas = disk.latest(MOST_SESSIONS), []
+        snapshots = disk.latest(MOST_SESSIONS)
+        quotas = []
         self._registries = [f"{folder}/sessions" for folder in disk.config_dirs.values()]
-        for key, folder in sorted(disk.config_dirs.items(), key=lambda pair: disk.account_names[pair[0]]):
-            known = disk.logins(key) or account_logins(self.home, folder) or [] if disk.only in (None, folder) else []
+        for key in sorted(disk.config_dirs, key=disk.account_names.__getitem__):
+            known = disk.logins(key) if disk.only_account in (None, key) else []
             running = [windows for login in known if (windows := quota.current(login, disk.now))]
             name = disk.account_names[key]
-            quotas += [
-                (f"{name}, login {place + 1}" if place else name, windows) for place, windows in enumerate(running)
-            ]
+            for number, windows in enumerate(running, 1):
+                label = name if number == 1 else f"{name}, login {number}"
+                quotas.append((label, windows))
         self._index_if_due(snapshots)
         return Overview(snapshots, quotas, *self._from_the_index)
 
@@ -128,19 +134,24 @@ class Disk:
             self.wait_for_the_index(_USUAL_INDEX_SECONDS)
 
     def _index(self, snapshots: list[Snapshot]) -> None:
-        index, started, shares = Index(self.home, self.config_dir), time.thread_time(), {}
+        index = Index(self.home, self.config_dir)
+        started = time.thread_time()
+        uses = []
         try:
-            if index.options.history_days:
-                shares = index.ask(lambda database: five_hour_shares(database, snapshots))
+            if index.options.history_days != 0:
+                uses = index.answer(lambda database: five_hour_use(database, snapshots))
         except Refusal as refusal:
             index.problems.append(str(refusal))
         if (taken := time.thread_time() - started) > _USUAL_INDEX_SECONDS:  # else the dashboard's own rest covers it
             self._rests_until = time.monotonic() + min(_LONGEST_REST, taken / _SHARE_OF_A_CORE)
-        self._from_the_index = shares, index.problems, self._from_the_index[2] + 1
+        self._from_the_index = uses, index.problems, self._from_the_index[2] + 1
 
     def turns_of(self, snapshot: Snapshot) -> list[Turn]:
-        index, session = Index(self.home, self.config_dir), snapshot.session_id or ""
-        return index.glance(lambda database: turns_taken.latest_turns(database, session, MOST_TURNS)) or []
+        index = Index(self.home, self.config_dir)
+        session = snapshot.session_id or ""
+        return (
+            index.answer_without_reading(lambda database: turns_taken.latest_turns(database, session, MOST_TURNS)) or []
+        )
 
     def explanation_of(self, snapshot: Snapshot) -> Explanation | None:
         path = snapshot.figures.payload.transcript_path

@@ -21,9 +21,16 @@ from nazar_statusline.ui.editor.dialogs import PresetPicker, SaveQuestion, Segme
 from nazar_statusline.ui.editor.draft import Draft, Entry, Place
 
 _NARROWER = (100, 80, 60, 40)
+_WHOSE_LINE = {
+    "previous": "your previous line",
+    "above": "ours above yours",
+    "before": "ours before yours",
+    "own": "only ours",
+    "none": "no line",
+}
 _KEYS = (
     ("a", "add", "Enter", "style", "d", "remove", "K J", "move up, down", "r", "new row"),
-    ("P", "presets", "t", "theme", "p", "sample state", "w", "width", "s", "save", "q", "quit"),
+    ("P", "presets", "t", "theme", "o", "whose line", "p", "sample", "w", "width", "s", "save", "q", "quit"),
 )
 
 
@@ -37,6 +44,7 @@ class Editor(App[None]):
         Binding("r", "add_row"),
         Binding("P", "preset"),
         Binding("t", "theme"),
+        Binding("o", "whose_line"),
         Binding("p", "state"),
         Binding("w", "width"),
         Binding("s,ctrl+s", "save"),
@@ -62,7 +70,9 @@ class Editor(App[None]):
         self.states = sample.telling_states(self.draft.saved, time.time())
         self.state = self.narrowing = 0
         self.places: list[Place] = []
-        self.heading, self.line, self.listing = Static(id="title"), Static(id="line"), OptionList(id="rows")
+        self.heading = Static(id="title")
+        self.line = Static(id="line")
+        self.listing = OptionList(id="rows")
 
     def compose(self) -> ComposeResult:
         keys = (
@@ -89,7 +99,10 @@ class Editor(App[None]):
     def show(self, place: Place) -> None:
         self.places = [(row, index) for row, cells in enumerate(self.draft.rows) for index in range(-1, len(cells))]
         self.listing.clear_options().add_options(list(map(self._described, self.places)))
-        self.listing.highlighted = self.places.index(place) if place in self.places else 0
+        if place in self.places:
+            self.listing.highlighted = self.places.index(place)
+        else:
+            self.listing.highlighted = 0
         self.draw_line()
 
     def _described(self, place: Place) -> Text:
@@ -98,42 +111,37 @@ class Editor(App[None]):
             return Text(f"Row {place[0] + 1}", "bold")
         style = ", ".join(f"{key} {editing.written(value)}" for key, value in entry.items() if key != "segment")
         about = registry.find(entry["segment"].partition(":")[0]).description
-        return Text.assemble(
-            f"  {' '.join(entry['segment'].split()):22} ", (style, "cyan") if style else (about, "dim")
-        )
+        name = " ".join(entry["segment"].split())
+        note = (style, "cyan") if style else (about, "dim")
+        return Text.assemble(f"  {name:22} ", note)
 
     def draw_line(self, news: str = "") -> None:
         widths = [self.size.width, *(width for width in _NARROWER if width < self.size.width)]
-        width, state = widths[self.narrowing % len(widths)], list(self.states)[self.state % len(self.states)]
-        drawn = (
-            sample.line(self.states[state], self.draft.options(), width) if any(self.draft.rows) else "(no segments)"
-        )
+        width = widths[self.narrowing % len(widths)]
+        state = list(self.states)[self.state % len(self.states)]
+        drawn = "(no segments)"
+        if any(self.draft.rows):
+            drawn = sample.line(self.states[state], self.draft.options(), width)
         self.line.update(Text.from_ansi(drawn))
-        saved = news or ("not saved" if self.draft.changes() else "")
-        self.heading.update(
-            Text(
-                " · ".join(
-                    filter(
-                        None,
-                        (
-                            f"preset {self.draft.preset}" * self.draft.is_the_preset,
-                            f"theme {self.draft.theme}",
-                            state,
-                            f"{width} columns",
-                            saved,
-                        ),
-                    )
-                )
-            )
-        )
+        parts = [f"theme {self.draft.theme}", state, f"{width} columns"]
+        if self.draft.is_the_preset:
+            parts.insert(0, f"preset {self.draft.preset}")
+        if news or self.draft.changes():
+            parts.append(news or "not saved")
+        self.heading.update(Text(" · ".join(parts)))
 
     def action_add(self) -> None:
         def picked(segment: registry.Segment | None) -> None:
             if segment:
-                written = f"{segment.name}:{segment.placeholder}" if segment.placeholder else segment.name
-                place, entry = self.place, Entry(segment=written)
+                if segment.placeholder:
+                    written = f"{segment.name}:{segment.placeholder}"
+                else:
+                    written = segment.name
+                place = self.place
+                entry = Entry(segment=written)
                 if segment.name == "git" and not self.draft.has("branch"):  # its marks say nothing by themselves
-                    place, entry["join"] = self.draft.add(place, {"segment": "branch"}), True
+                    place = self.draft.add(place, {"segment": "branch"})
+                    entry["join"] = True
                 self.show(self.draft.add(place, entry))
                 if segment.placeholder:
                     self.on_option_list_option_selected()
@@ -141,7 +149,8 @@ class Editor(App[None]):
         self.push_screen(SegmentPicker(), picked)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected | None = None) -> None:
-        place, entry = self.place, self.draft.entry(self.place)
+        place = self.place
+        entry = self.draft.entry(self.place)
         if entry is None or (event and event.option_list is not self.listing):
             return
         before: Entry = dict(entry)
@@ -169,13 +178,18 @@ class Editor(App[None]):
                 self.draft.start_from(name)
                 self.show((0, 0))
 
-        state, options = self.states["calm"], vars(self.draft.options()) | {"rows": None}
+        state = self.states["calm"]
+        options = vars(self.draft.options()) | {"rows": None}
         looks = {name: sample.line(state, Options(options | {"preset": name}), self.size.width - 4) for name in PRESETS}
         self.push_screen(PresetPicker(looks), picked)
 
     def action_theme(self) -> None:
         self.draft.next_theme()
         self.draw_line()
+
+    def action_whose_line(self) -> None:
+        self.draft.next_show()
+        self.draw_line(f"shows {_WHOSE_LINE[self.draft.show]}, not saved")
 
     def action_state(self) -> None:
         self.state += 1

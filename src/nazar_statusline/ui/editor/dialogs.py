@@ -72,7 +72,10 @@ class SegmentPicker(ModalScreen[registry.Segment | None]):
 
     def action_move(self, step: int) -> None:
         listing = self.query_one(OptionList)
-        listing.action_cursor_down() if step > 0 else listing.action_cursor_up()
+        if step > 0:
+            listing.action_cursor_down()
+        else:
+            listing.action_cursor_up()
 
     def on_input_submitted(self) -> None:
         self.query_one(OptionList).action_select()
@@ -82,7 +85,10 @@ class SegmentPicker(ModalScreen[registry.Segment | None]):
 
 
 class StyleForm(ModalScreen[bool]):
-    """It changes the entry as you type, so that the line above follows. It answers whether to keep that."""
+    """A form for an entry's style.
+
+    It changes the entry as you type, so that the line above follows. It answers whether to keep that.
+    """
 
     BINDINGS = [
         Binding("escape", "dismiss(False)"),
@@ -101,17 +107,19 @@ class StyleForm(ModalScreen[bool]):
         with Vertical(classes="dialog"):
             for key in entries.KEYS:
                 value = self.entry.get(key)
-                typed = (
-                    ""
-                    if value is None
-                    else ("yes" if value else "no")
-                    if isinstance(value, bool)
-                    else str(value) or '""'
-                )
+                if value is None:
+                    typed = ""
+                else:
+                    if isinstance(value, bool):
+                        typed = "yes" if value else "no"
+                    else:
+                        typed = str(value) or '""'
                 with Horizontal():
                     yield Label(key)
                     yield Input(typed, placeholder=_HINTS.get(key, ""), name=key, select_on_focus=False)
-            self.help = f"After a colon: {words}. " * bool(words) + "Enter keeps, Esc undoes."
+            self.help = "Enter keeps, Esc undoes."
+            if words:
+                self.help = f"After a colon: {words}. {self.help}"
             yield Static(Text(self.help), id="told")
 
     def on_input_changed(self) -> None:
@@ -126,7 +134,8 @@ class StyleForm(ModalScreen[bool]):
             self.entry.clear()
             self.entry.update(checked)
             self.changed()
-        self.query_one("#told", Static).update(Text(self.mistake, "red") if self.mistake else Text(self.help))
+        told = Text(self.mistake, "red") if self.mistake else Text(self.help)
+        self.query_one("#told", Static).update(told)
 
     def on_input_submitted(self) -> None:
         if not self.mistake:
@@ -144,7 +153,9 @@ def _value(key: str, typed: str) -> object:
     if key in ("bold", "join"):
         return _FLAGS.get(typed.lower(), typed)
     if typed.isascii() and typed.replace(".", "", 1).isdecimal():
-        return float(typed) if "." in typed else int(typed[:9])
+        if "." in typed:
+            return float(typed)
+        return int(typed[:9])
     return typed
 
 

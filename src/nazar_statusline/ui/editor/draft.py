@@ -6,7 +6,7 @@ from typing import Any
 from nazar_statusline.config import entries
 from nazar_statusline.line.paint.themes import THEMES
 from nazar_statusline.line.presets import PRESETS
-from nazar_statusline.options.model import Options
+from nazar_statusline.options.model import SHOW_MODES, Options
 
 Entry = dict[str, Any]
 Place = tuple[int, int]  # a row, and a place within it
@@ -19,6 +19,7 @@ class Draft:
         self.saved = options
         self.theme = options.theme
         self.preset = options.preset
+        self.show = options.show
         self.rows = _editable(options.rows or PRESETS[options.preset][0])
         self.mark_saved()
 
@@ -27,19 +28,22 @@ class Draft:
 
     def _values(self) -> dict[str, object]:
         rows = [[dict(entry) if len(entry) > 1 else entry["segment"] for entry in row] for row in self.rows if row]
-        return {"rows": rows, "theme": self.theme, "preset": self.preset}
+        return {"rows": rows, "theme": self.theme, "preset": self.preset, "show": self.show}
 
     def changes(self) -> dict[str, object]:
-        """Only these are saved, so that a preset stays a preset for as long as its rows are not touched."""
+        """Return the options that were changed. Only these are saved, so that an untouched preset stays a preset."""
         changed = {key: value or None for key, value in self._values().items() if value != self._unchanged[key]}
-        return changed | {"rows": None} if "rows" in changed and self.is_the_preset else changed
+        if "rows" in changed and self.is_the_preset:
+            return changed | {"rows": None}
+        return changed
 
     @property
     def is_the_preset(self) -> bool:
         return self.rows == _editable(PRESETS[self.preset][0])
 
     def start_from(self, preset: str) -> None:
-        self.preset, self.rows = preset, _editable(PRESETS[preset][0])
+        self.preset = preset
+        self.rows = _editable(PRESETS[preset][0])
 
     def has(self, name: str) -> bool:
         return any(entry["segment"].partition(":")[0] == name for row in self.rows for entry in row)
@@ -51,7 +55,9 @@ class Draft:
 
     def entry(self, place: Place) -> Entry | None:
         row, index = place
-        return self.rows[row][index] if 0 <= index < len(self.rows[row]) else None
+        if 0 <= index < len(self.rows[row]):
+            return self.rows[row][index]
+        return None
 
     def add(self, place: Place, entry: Entry) -> Place:
         row, index = place
@@ -67,7 +73,7 @@ class Draft:
         return place[0] + 1, -1
 
     def remove(self, place: Place) -> Place:
-        """A segment, or at the index -1 its whole row. The last row is only emptied."""
+        """Remove a segment, or at the index -1 its whole row. The last row is only emptied."""
         row, index = place
         if index >= 0:
             del self.rows[row][index]
@@ -77,7 +83,7 @@ class Draft:
         return min(row, len(self.rows) - 1), -1
 
     def move(self, place: Place, step: int) -> Place:
-        """A segment at the end of its row goes on into the next one."""
+        """Move a segment. A segment at the end of its row goes on into the next one."""
         row, index = place
         has_neighbour = 0 <= row + step < len(self.rows)
         if index < 0 and has_neighbour:
@@ -91,6 +97,9 @@ class Draft:
             self.rows[row + step].insert(target, self.rows[row].pop(index))
             return row + step, target
         return place
+
+    def next_show(self) -> None:
+        self.show = SHOW_MODES[(SHOW_MODES.index(self.show) + 1) % len(SHOW_MODES)]
 
     def next_theme(self) -> None:
         names = list(THEMES)

@@ -3,37 +3,45 @@
 from collections import defaultdict
 from typing import Any
 
-from nazar_statusline.core import formats, quota
+from nazar_statusline.core import models, quota
+from nazar_statusline.core.savings.options import Setup
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.queries import turns_taken
-from nazar_statusline.history.queries.prices import Prices
-from nazar_statusline.history.queries.quota_windows import past_windows
+from nazar_statusline.history.queries.quota_windows import PastWindow, windows_in
 from nazar_statusline.history.queries.scope import Scope, local_day, model_names
 from nazar_statusline.history.queries.session_use import SessionUse, Use
 from nazar_statusline.history.queries.turns_taken import Compaction, Turn
 from nazar_statusline.history.queries.usage import Total, Usage
+from nazar_statusline.history.savings import SavingsAnswer, find_savings
 from nazar_statusline.ui.report import quotas
 from nazar_statusline.ui.report.session import WeighedTurn, costliest, curve, heaviest, subagents
+from nazar_statusline.ui.tables import savings as savings_wording
 
 _POINTS_IN_ALL, _MOST_POINTS = 80_000, 400  # for the sessions' curves
-_TURNS_OF_ALL, _TURNS_OF_A_SESSION, _MOST_NAMES = 10, 3, 12
+_TURNS_OF_ALL = 10
+_TURNS_OF_A_SESSION = 3
+_MOST_NAMES = 12
 
 
-def report_data(database: Database, scope: Scope, account_names: dict[str, str]) -> dict[str, Any]:
+def report_data(database: Database, scope: Scope, account_names: dict[str, str], setup: Setup) -> dict[str, Any]:
     def account_name(key: str | None) -> str:
         return account_names.get(key or "") or (f"#{key[:4]}" if key else "unknown")
 
     usage = Usage(database, scope)
     sessions = _Sessions(database, scope, usage)
     listed = [one | {"account": account_name(usage.sessions[one["id"]].account)} for one in sessions.listed]
-    windows, total = past_windows(database, scope), usage.total()
+    total = usage.total()
+    windows: dict[tuple[str, str], list[PastWindow]] = defaultdict(list)
+    for window in windows_in(database, scope):
+        if window.readings[0].time < scope.until:
+            windows[window.account, window.name].append(window)
     five_hour = {account: seen for (account, name), seen in windows.items() if name == quota.FIVE_HOUR}
     identities = {one["id"] for one in listed}
     without_cost = total.sessions_without_cost | {one["id"] for one in listed if one["cost"] is None}
     explained = [
-        quotas.explained(database, account, window, identities) | {"account": account_name(account)}
+        one | {"account": account_name(account)}
         for account, seen in five_hour.items()
-        for window in quotas.worth_explaining(seen)
+        for one in quotas.explained(database, account, seen, identities, setup)
     ]
     return {
         **scope.times,
@@ -41,34 +49,45 @@ def report_data(database: Database, scope: Scope, account_names: dict[str, str])
         "totals": {
             "cost": total.cost,
             "sessionsWithoutCost": len(without_cost),
-            "tokens": sum(total.counts) if total.has_tokens else None,
+            "tokens": total.tokens.total if total.has_tokens else None,
             "sessions": len(listed),
             "turns": sum(one["turns"] for one in listed),
             "compactions": sum(one["compactions"] for one in listed),
-            "ranOut": sum(bool(window.ran_out_at) for seen in windows.values() for window in seen),
+            "ranOut": sum(quotas.ran_out(window, scope) for seen in windows.values() for window in seen),
             "fiveHourWindows": sum(map(len, five_hour.values())),
         },
         "sessions": sorted(listed, key=lambda one: -(one["start"] or 0)),
         "heaviest": [one.as_row() for one in heaviest(sessions.notable, _TURNS_OF_ALL)],
         "costliest": [one.as_row() for one in costliest(sessions.notable, _TURNS_OF_ALL)],
         "quotas": [
-            quotas.readings(name, seen) | {"account": account_name(account)}
-            for (account, name), seen in windows.items()
+            quotas.readings(name, seen, scope) | {"account": account_name(account)}
+            for (account, name), seen in sorted(windows.items())
         ],
         "fiveHourWindows": sorted(explained, key=lambda window: -window["end"]),
+        "savings": _savings(find_savings(database, scope, setup, {})),
         "growthBySource": _largest(dict(turns_taken.growth_by_source(database, scope))),
         **_by_day(usage, scope),
         **_by_name(usage, model_names(database)),
     }
 
 
+def _savings(answer: SavingsAnswer) -> dict[str, Any]:
+    return {
+        "options": [{"name": one.name, "span": one.span, "how": one.how} for one in answer.savings],
+        "basis": savings_wording.basis(answer),
+        "notes": savings_wording.notes(answer),
+    }
+
+
 class _Sessions:
-    """Each that has a turn, a token or a cost in the period. `notable` are the turns that may top a list of all."""
+    """The sessions with a turn, a token or a cost in the period. `notable` are the turns that may top a list of all."""
 
     def __init__(self, database: Database, scope: Scope, usage: Usage) -> None:
-        self._database, self._scope, self._facts = database, scope, usage.sessions
+        self._database = database
+        self._scope = scope
+        self._facts = usage.sessions
+        self._selection = usage.selection
         self._totals = usage.by("session")
-        self._prices = Prices(database, scope.since, scope.until)
         self._compactions: dict[str, list[Compaction]] = defaultdict(list)
         for compaction in turns_taken.compactions(database, scope):
             self._compactions[compaction.session].append(compaction)
@@ -78,17 +97,20 @@ class _Sessions:
             self._add(identity)
 
     def _add(self, identity: str) -> None:
-        turns = [turn for turn in turns_taken.turns_of(self._database, identity, self._scope) if turn.tokens]
+        in_the_period = turns_taken.turns_of(self._database, identity, self._scope)
+        turns = [turn for turn in in_the_period if turn.tokens and self._selection.holds(identity, turn.time)]
         if not turns and identity not in self._totals:
             return
-        use = SessionUse(self._database, identity, self._scope, self._prices)
-        weighed = [WeighedTurn(turn, use.by_turn.get(turn.start, Use()), self._prices.are_known) for turn in turns]
+        use = SessionUse(self._database, identity, self._scope)
+        weighed = [WeighedTurn(turn, use.by_turn.get(turn.start, Use())) for turn in turns]
         self.notable = list(_standing_out(self.notable + weighed, _TURNS_OF_ALL).values())
         own = _standing_out(weighed, _TURNS_OF_A_SESSION)
         marked = {*own, *(one.turn for one in self.notable)}
         start = int(turns[0].start if turns else use.first_time or 0)
-        facts, cost = self._facts[identity], self._totals.get(identity, Total()).cost
-        compactions, most_points = self._compactions[identity], min(_MOST_POINTS, _POINTS_IN_ALL // len(self._facts))
+        facts = self._facts[identity]
+        cost = self._totals.get(identity, Total()).cost
+        compactions = self._compactions[identity]
+        most_points = min(_MOST_POINTS, _POINTS_IN_ALL // len(self._facts))
         self.listed.append(
             {
                 "id": identity,
@@ -116,7 +138,7 @@ def _by_day(usage: Usage, scope: Scope) -> dict[str, Any]:
     by_day = usage.by("day")
     return {
         "costByDay": [(day, round(one.cost, 6)) for day, one in by_day.items() if one.cost is not None],
-        "tokensByDay": [(day, *one.counts) for day, one in by_day.items() if one.has_tokens],
+        "tokensByDay": [(day, *one.tokens.as_list()) for day, one in by_day.items() if one.has_tokens],
         "partialDays": [local_day(end) for end in (scope.since, scope.until) if local_day(end - 1) == local_day(end)],
     }
 
@@ -124,15 +146,18 @@ def _by_day(usage: Usage, scope: Scope) -> dict[str, Any]:
 def _by_name(usage: Usage, names: dict[str, str]) -> dict[str, Any]:
     by_model: dict[str, list[Total]] = defaultdict(list)
     for model, one in usage.by("model").items():
-        by_model[names.get(model) or formats.model_name(model)].append(one)
+        by_model[names.get(model) or models.shown_name(model)].append(one)
     return {
         "costByProject": _largest({name: one.cost or 0 for name, one in usage.by("project").items()}),
         "costByModel": _largest({name: sum(one.cost or 0 for one in ones) for name, ones in by_model.items()}),
-        "tokensByModel": _largest({name: sum(sum(one.counts) for one in ones) for name, ones in by_model.items()}),
+        "tokensByModel": _largest({name: sum(one.tokens.total for one in ones) for name, ones in by_model.items()}),
     }
 
 
 def _largest(totals: dict[str, float]) -> list[tuple[str, float]]:
     ranked = sorted((item for item in totals.items() if item[1]), key=lambda item: -item[1])
     rest = ranked[_MOST_NAMES:]
-    return ranked[:_MOST_NAMES] + ([(f"{len(rest)} more", sum(amount for _, amount in rest))] if rest else [])
+    largest = ranked[:_MOST_NAMES]
+    if rest:
+        largest.append((f"{len(rest)} more", sum(amount for _, amount in rest)))
+    return largest

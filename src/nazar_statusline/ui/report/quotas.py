@@ -2,67 +2,80 @@
 
 from typing import Any
 
-from nazar_statusline.api.quota import advice_on
-from nazar_statusline.core import quota
+from nazar_statusline.core import formats, quota
+from nazar_statusline.core.savings.options import Setup
 from nazar_statusline.history.database import Database
-from nazar_statusline.history.queries.quota_use import QuotaUse, use_of
-from nazar_statusline.history.queries.quota_windows import PastWindow, whole_window
+from nazar_statusline.history.queries.quota_use import QuotaUse
+from nazar_statusline.history.queries.quota_windows import PastWindow
+from nazar_statusline.history.queries.scope import Scope
+from nazar_statusline.history.queries.window_sizes import WindowSizes
+from nazar_statusline.history.quota_explanation import WindowAnswer, answer_for
 from nazar_statusline.ui.report.thinning import thinned
 from nazar_statusline.ui.tables import quota as wording
 
-_POINTS_A_QUOTA, _SESSIONS_A_WINDOW = 1500, 8
+_POINTS_A_QUOTA = 1500
+_SESSIONS_A_WINDOW = 8
 _WINDOWS_EXPLAINED = 150  # a month of work around the clock
 
 
-def readings(name: str, windows: list[PastWindow]) -> dict[str, Any]:
+def ran_out(window: PastWindow, scope: Scope) -> bool:
+    """Return whether a window ran out within the period. A window runs out once, even if that was before the period."""
+    return window.full_at is not None and window.full_at < scope.until
+
+
+def readings(name: str, windows: list[PastWindow], scope: Scope) -> dict[str, Any]:
     def drawn(window: PastWindow) -> dict[str, Any]:
-        kept = thinned([percent for _, percent in window.readings], _POINTS_A_QUOTA // len(windows))
-        points = [window.readings[index] for index in kept]
-        return {"resetsAt": window.resets_at, "readings": [(int(moment), percent) for moment, percent in points]}
+        shown = window.within(scope).readings
+        kept = thinned([reading.percent for reading in shown], _POINTS_A_QUOTA // len(windows))
+        points = [(int(shown[place].time), shown[place].percent) for place in kept]
+        return {"resetsAt": window.resets_at, "readings": points}
 
     return {
         "label": quota.label(name),
-        "windows": list(map(drawn, windows)),
-        "ranOut": [(int(window.ran_out_at), window.resets_at) for window in windows if window.ran_out_at],
+        "windows": [drawn(window) for window in sorted(windows, key=lambda window: window.readings[0].time)],
+        "ranOut": [(int(window.full_at or 0), window.resets_at) for window in windows if ran_out(window, scope)],
     }
 
 
-def worth_explaining(windows: list[PastWindow]) -> list[PastWindow]:
-    """The latest first. If there are too many, those that ran out are kept before the others."""
+def explained(
+    database: Database, account: str, windows: list[PastWindow], shown_sessions: set[str], setup: Setup
+) -> list[dict[str, Any]]:
+    """Return the windows as `explain --quota` has them. If there are too many, those that ran out come first."""
     known = [window for window in windows if window.resets_at]
-    kept = sorted(known, key=lambda window: (not window.ran_out_at, -(window.resets_at or 0)))[:_WINDOWS_EXPLAINED]
-    return sorted(kept, key=lambda window: -(window.resets_at or 0))
+    kept = sorted(known, key=lambda window: (window.full_at is None, -window.end))[:_WINDOWS_EXPLAINED]
+    sizes = WindowSizes(database, account)
+    answers = (answer_for(database, window, setup, sizes) for window in kept)
+    return [_for_the_page(answer, shown_sessions) for answer in answers if answer]
 
 
-def explained(database: Database, account: str, seen: PastWindow, shown_sessions: set[str]) -> dict[str, Any]:
-    """As `explain --quota` has it: the whole window, also where it begins before the period."""
-    resets_at = seen.resets_at or 0
-    window = whole_window(database, account, quota.FIVE_HOUR, resets_at, [(*seen.readings[-1], resets_at)])
-    use = use_of(database, account, quota.FIVE_HOUR, window)
+def _for_the_page(answer: WindowAnswer, shown_sessions: set[str]) -> dict[str, Any]:
+    use = answer.use
     return {
         "start": use.start,
-        "end": use.end,
-        "used": use.percent,
-        "ranOutAt": use.ran_out_at,
-        "elsewhere": wording.elsewhere(use),
+        "end": use.window.end,
+        "used": use.window.percent,
+        "ranOutAt": use.window.ran_out_at,
+        "size": answer.size and round(answer.size, 3),
+        "notes": wording.notes(answer),
         "sessions": _session_shares(use, shown_sessions),
         "causes": wording.cause_shares(use),
+        "models": wording.model_shares(use),
         "costliest": [
-            (int(moment), wording.session_name(use, session, with_place=False), what)
+            (int(moment), wording.session_name(use, session), what)
             for moment, session, what in wording.costliest_events(use)
             if session in shown_sessions
         ],
-        "advice": advice_on(use),
+        "advice": answer.advice,
     }
 
 
 def _session_shares(use: QuotaUse, shown_sessions: set[str]) -> list[tuple[str, float, str | None]]:
-    """A name, a share and an id. A report on one project or period does not name the sessions outside it."""
+    """Return each session's name, share and id. A report on one project or period names no session outside it."""
     named = [session for session in use.sessions if session in shown_sessions][:_SESSIONS_A_WINDOW]
     rest = [share for session, share in use.sessions.items() if session not in named]
     rows: list[tuple[str, float, str | None]] = [
-        (wording.session_name(use, session), use.sessions[session], session) for session in named
+        (wording.session_with_place(use, session, 200), use.sessions[session], session) for session in named
     ]
     if rest:
-        rows.append(("1 other session" if len(rest) == 1 else f"{len(rest)} other sessions", sum(rest), None))
+        rows.append((formats.plural(len(rest), "other session"), sum(rest), None))
     return rows

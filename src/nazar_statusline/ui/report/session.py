@@ -15,25 +15,17 @@ class WeighedTurn(NamedTuple):
 
     turn: Turn
     use: Use
-    are_prices_known: bool
-
-    @property
-    def cost(self) -> float | None:
-        """The client's own figure if our log has it, else an estimate from the turn's tokens."""
-        if self.turn.cost is None and self.are_prices_known and self.use.tokens:
-            return self.use.amount
-        return self.turn.cost
 
     def as_row(self) -> dict[str, Any]:
-        turn, use = self.turn, self.use
+        turn = self.turn
+        use = self.use
         return {
             "session": turn.session,
             "turn": turn.number,
             "time": int(turn.time),
             "growth": turn.growth,
             "cause": turn.cause,
-            "cost": None if self.cost is None else round(self.cost, 4),
-            "isEstimate": turn.cost is None,
+            "cost": None if turn.cost is None else round(turn.cost, 4),
             "tokens": use.tokens or None,
             "subagents": round(use.by_subagents / use.amount, 3) if use.amount else None,
         }
@@ -44,15 +36,15 @@ def heaviest(turns: list[WeighedTurn], most: int) -> list[WeighedTurn]:
 
 
 def costliest(turns: list[WeighedTurn], most: int) -> list[WeighedTurn]:
-    """Where no cost is known, the weight of the tokens decides."""
-    candidates = (one for one in turns if one.cost or one.use.amount)
-    return heapq.nlargest(most, candidates, key=lambda one: (one.cost or 0, one.use.amount))
+    """Return the costliest turns. Where no cost is known, the weight of the tokens decides."""
+    candidates = (one for one in turns if one.turn.cost or one.use.amount)
+    return heapq.nlargest(most, candidates, key=lambda one: (one.turn.cost or 0, one.use.amount))
 
 
 def curve(
     turns: list[Turn], compactions: list[Compaction], marked: set[Turn], start: int, most_points: int
 ) -> dict[str, Any]:
-    """Times are seconds after `start`. The marked turns are never thinned away."""
+    """Return a session's chart. Times are seconds after `start`. The marked turns are never thinned away."""
     peaks = [max(turn.peak, turn.tokens or 0) for turn in turns]
     kept = {*thinned(peaks, most_points), *(index for index, turn in enumerate(turns) if turn in marked)}
     drawn = [turns[index] for index in sorted(kept)]

@@ -7,8 +7,9 @@ FEWEST_POINTS = 4
 
 
 def thinned(values: Sequence[float], most: int) -> list[int]:
-    """Which points to draw: the ends, and the lowest and highest of each stretch, so that no peak is lost."""
-    count, most = len(values), max(most, FEWEST_POINTS)
+    """Return which points to draw: the ends, and the lowest and highest of each stretch, so that no peak is lost."""
+    count = len(values)
+    most = max(most, FEWEST_POINTS)
     if count <= most:
         return list(range(count))
     step = math.ceil(2 * count / most)

@@ -33,7 +33,8 @@ def sources(
         drawn = bar(source.tokens / largest, cells)
         meaning = [Text(MEANINGS.get(source.name, ""), "dim")] * with_meanings
         table.add_row(Text(source.name), drawn, f"~{formats.count(source.tokens)}", share, *meaning)
-        for part in explanation.start_parts if source.name == START and with_meanings and with_parts else ():
+        shows_parts = source.name == START and with_meanings and with_parts
+        for part in explanation.start_parts if shows_parts else ():
             table.add_row(Text(f"  {part.name}", "dim"), "", Text(f"~{formats.count(part.tokens)}", "dim"))
             for file in explanation.memory_files if part.name == "memory files" else ():
                 table.add_row(Text(f"    {file.name}", "dim"), "", Text(f"~{formats.count(file.tokens)}", "dim"))
@@ -45,7 +46,10 @@ def heaviest(explanation: Explanation, most: int | None = None, longest_target: 
     for result in explanation.heaviest[:most]:
         target = result.target or ""
         if len(target) > longest_target:  # a path is known by its end, and a command by its start
-            target = "…" + target[1 - longest_target :] if " " not in target else target[: longest_target - 1] + "…"
+            if " " not in target:
+                target = "…" + target[1 - longest_target :]
+            else:
+                target = target[: longest_target - 1] + "…"
         line = " ".join(filter(None, (result.tool, target, formats.count(result.tokens))))
         lines.append(Text(f"{line}, turn {result.turn}", no_wrap=True, overflow="ellipsis"))
     return lines
@@ -56,7 +60,7 @@ def bar(fraction: float, cells: int) -> Text:
 
 
 def fill(explanation: Explanation) -> str:
-    """As in "132k tokens in the context, 33% of 400k, ~235k left until compaction"."""
+    """Describe the fill, as in "132k tokens in the context, 33% of 400k, ~235k left until compaction"."""
     parts = [f"{formats.count(explanation.tokens or 0)} tokens in the context"]
     if explanation.effective_window and explanation.context_pct is not None:
         parts.append(f"{formats.percent(explanation.context_pct)} of {formats.count(explanation.effective_window)}")
@@ -66,14 +70,17 @@ def fill(explanation: Explanation) -> str:
 
 
 def rewrote(tokens: int, cause: str, pause_seconds: float | None) -> str:
+    """Describe a rebuild, as in "rewrote 312k after 1h48m idle"."""
     why = {
         "idle": f"after {formats.duration(pause_seconds or 0)} idle",
         "compaction": "after a compaction",
         "resume": "after a resume",
         "model": "on a change of model",
         "effort": "on a change of effort",
+        "fast_mode_changed": "on a change of fast mode",
     }
-    return f"rewrote {formats.count(tokens)} {why.get(cause) or '(' + cause.replace('_', ' ') + ')'}"
+    in_the_servers_words = f"({cause.replace('_', ' ')})"
+    return f"rewrote {formats.count(tokens)} {why.get(cause, in_the_servers_words)}"
 
 
 def subagents(count: int, kind: str | None) -> str:
@@ -81,7 +88,7 @@ def subagents(count: int, kind: str | None) -> str:
 
 
 def clock(moment: float, with_day: bool = False) -> str:
-    """A weekday names a day only within the last week."""
+    """Write a time. A weekday names a day only within the last week."""
     day = "%a" if time.time() - moment < 6 * formats.DAY else "%b %d"
     return time.strftime(f"{day} %H:%M" if with_day else "%H:%M", time.localtime(moment))
 
@@ -90,7 +97,11 @@ def whole(explanation: Explanation, title: str) -> list[RenderableType]:
     parts: list[RenderableType] = [Text(title, "bold"), NOTHING]
     if explanation.tokens:
         parts = [Text(f"{title}: {fill(explanation)}", "bold")]
-        parts += [Text("The total is exact. Each share of it is an estimate.", "dim"), "", sources(explanation, 20)]
+        parts += [
+            Text("The total is exact. Shares are estimates, of this context as it is now.", "dim"),
+            "",
+            sources(explanation, 20),
+        ]
     sections = {
         "Heaviest results": heaviest(explanation),
         "Read again and again": [
@@ -105,7 +116,7 @@ def whole(explanation: Explanation, title: str) -> list[RenderableType]:
 
 
 def _used_by(group: Subagents) -> Text:
-    used = f"{formats.count(group.tokens)} tokens, {formats.share(group.share)} of the session's use"
+    used = f"{formats.count(group.tokens)} tokens, {formats.share(group.share)} of all that the session has used"
     return Text(f"{subagents(group.count, group.type)}: {used}")
 
 

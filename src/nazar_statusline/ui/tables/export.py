@@ -1,54 +1,81 @@
-"""The history and the usage as rows, for spreadsheets and programs."""
+"""The history and the usage as rows, for spreadsheets and programs. Each column is a name and how to get its value."""
 
 import csv
 import json
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, TextIO
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, TextIO
 
+from nazar_statusline.history.queries.turns_taken import Turn
+from nazar_statusline.history.queries.usage import Total
 from nazar_statusline.system import timestamps
 
 if TYPE_CHECKING:
-    from nazar_statusline.history.queries.turns_taken import Turn
-    from nazar_statusline.history.queries.usage import Total
+    from nazar_statusline.history.queries.usage_by_window import WindowUsage
 
-Row = tuple[object, ...]
-USAGE_KEYS = ("key", "inputTokens", "outputTokens", "cacheCreationTokens", "cacheReadTokens", "costUsd")
-TURN_KEYS = (
-    *("schemaVersion", "time", "sessionId", "turn", "model", "project", "tokens", "turnDelta", "effectiveWindow"),
-    *("turnCostUsd", "costUsd", "fiveHourPct", "sevenDayPct", "compaction"),
-)
+Row = dict[str, object]
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
+TURN_COLUMNS: dict[str, Callable[[Turn], object]] = {
+    "schemaVersion": lambda turn: 1,
+    "time": lambda turn: timestamps.write(turn.time),
+    "sessionId": lambda turn: turn.session,
+    "turn": lambda turn: turn.number,
+    "model": lambda turn: turn.model,
+    "project": lambda turn: turn.project,
+    "tokens": lambda turn: turn.tokens,
+    "turnDelta": lambda turn: turn.delta,
+    "effectiveWindow": lambda turn: turn.window,
+    "turnCostUsd": lambda turn: _rounded(turn.cost),
+    "costUsd": lambda turn: turn.total,
+    "fiveHourPct": lambda turn: turn.five_hour,
+    "sevenDayPct": lambda turn: turn.seven_day,
+    "compaction": lambda turn: turn.compaction,
+}
+TOTAL_COLUMNS: dict[str, Callable[[Total], object]] = {
+    "inputTokens": lambda total: _if_counted(total, total.tokens.input),
+    "outputTokens": lambda total: _if_counted(total, total.tokens.output),
+    "cacheCreationTokens": lambda total: _if_counted(total, total.tokens.written),
+    "cacheReadTokens": lambda total: _if_counted(total, total.tokens.read),
+    "costUsd": lambda total: _rounded(total.cost),
+}
+WINDOW_COLUMNS: dict[str, Callable[["WindowUsage"], object]] = {
+    "usedPct": lambda one: one.window.since_last_fall().percent,
+    "ranOutAt": lambda one: one.window.ran_out_at and timestamps.write(one.window.ran_out_at),
+    "size": lambda one: one.size and round(one.size, 3),
+}
 
-def turn_row(turn: "Turn") -> Row:
-    return (
-        *(1, timestamps.write(turn.time), turn.session, turn.number, turn.model, turn.project),
-        *(turn.tokens, turn.delta, turn.window, _rounded(turn.cost), turn.total),
-        *(turn.five_hour, turn.seven_day, turn.compaction),
-    )
+
+def row_of(source: Any, columns: dict[str, Callable[[Any], object]]) -> Row:
+    return {name: value_of(source) for name, value_of in columns.items()}
 
 
-def usage_row(key: str, total: "Total") -> Row:
-    return key, *(count if total.has_tokens else None for count in total.counts), _rounded(total.cost)
-
-
-def write_json(keys: tuple[str, ...], rows: Iterable[Row], file: TextIO) -> None:
+def write_json(rows: Iterable[Row], file: TextIO) -> None:
+    separator = "\n"
     file.write("[")
-    for index, row in enumerate(rows):
-        file.write((",\n" if index else "\n") + json.dumps(dict(zip(keys, row, strict=True))))
+    for row in rows:
+        file.write(separator + json.dumps(row))
+        separator = ",\n"
     file.write("\n]\n")
 
 
-def write_csv(keys: tuple[str, ...], rows: Iterable[Row], file: TextIO) -> None:
+def write_csv(names: Iterable[str], rows: Iterable[Row], file: TextIO) -> None:
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(keys)
-    writer.writerows(map(_inert, row) for row in rows)
+    writer.writerow(names)
+    writer.writerows(map(_inert, row.values()) for row in rows)
+
+
+def _if_counted(total: Total, tokens: int) -> int | None:
+    return tokens if total.has_tokens else None
 
 
 def _rounded(dollars: float | None) -> float | None:
-    return None if dollars is None else round(dollars, 9)
+    if dollars is None:
+        return None
+    return round(dollars, 9)
 
 
 def _inert(value: object) -> object:
-    """The apostrophe tells a spreadsheet that this is text."""
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS) else value
+    """Return a value that cannot become a formula. The apostrophe tells a spreadsheet that it is text."""
+    if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS):
+        return f"'{value}"
+    return value

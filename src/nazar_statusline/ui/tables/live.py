@@ -17,9 +17,11 @@ from nazar_statusline.sessions.snapshots import Snapshot
 
 STYLES = {"calm": "color(71)", "notice": "color(178)", "warning": "color(208)", "critical": "color(196)"}
 # Full blocks would run together from row to row, so meters are squares and trends stop short of the top.
-METER_GLYPHS, _TREND_GLYPHS = {"filled": "■", "empty": "·"}, {"levels": "▁▂▃▄▅▆"}
+METER_GLYPHS = {"filled": "■", "empty": "·"}
+_TREND_GLYPHS = {"levels": "▁▂▃▄▅▆"}
 _STATUS_STYLES = {WAITING: "bold underline color(214)", WORKING: "color(71)"}
 NO_QUOTA = "No current quota reading. It comes with a session's next response, for subscribers."
+OLD_QUOTA = "These figures are old: work that brought no reading has run since."
 UNKNOWN = "-"
 
 
@@ -37,46 +39,64 @@ def quota_table(accounts: list[tuple[str, list[QuotaWindow]]], now: float) -> Ta
     for name, windows in accounts:
         for window in windows:
             age = window.age(now) or 0
-            seen = Text(f" (seen {formats.duration(age)} ago)" if age >= 10 * formats.MINUTE else "", "dim")
-            title = [Text(name if window is windows[0] else "", "color(74)")] * is_named
-            figure = Text(quota.label(window.name), "bold"), meter(window.percent, 10 if is_named else 20)
+            seen = Text(style="dim")
+            if age >= 10 * formats.MINUTE:
+                seen.append(f" (seen {formats.duration(age)} ago)")
+            title = []
+            if is_named:
+                title.append(Text(name if window is windows[0] else "", "color(74)"))
+            bar_width = 10 if is_named else 20
+            figure = Text(quota.label(window.name), "bold"), meter(window.percent, bar_width)
             table.add_row(*title, *figure, Text(quota.outlook(window, now)) + seen)
-    return table if table.row_count else Text(NO_QUOTA, "dim")
+    if table.row_count:
+        return table
+    return Text(NO_QUOTA, "dim")
 
 
 def status(snapshot: Snapshot) -> Text:
     activity = snapshot.activity
     if snapshot.paused_until and activity.status != WAITING:
         return Text(time.strftime("paused until %H:%M", time.localtime(snapshot.paused_until)), STYLES["notice"])
-    cause = f": {activity.waiting_for.removesuffix(' prompt')}" if activity.waiting_for else ""
+    cause = ""
+    if activity.waiting_for:
+        cause = f": {activity.waiting_for.removesuffix(' prompt')}"
     return Text((activity.status or "?") + cause, _STATUS_STYLES.get(activity.status or "", ""))
 
 
 def name(snapshot: Snapshot) -> str:
     own = snapshot.name or (text(snapshot.session_id) or UNKNOWN)[:8]
-    return f"{own} (headless)" if snapshot.is_headless else own
+    if snapshot.is_headless:
+        return f"{own} (headless)"
+    return own
 
 
 def place(snapshot: Snapshot) -> str | None:
-    """The project, and what tells this checkout of it from the others."""
+    """Return the project, and what tells this checkout of it from the others."""
     payload = snapshot.figures.payload
     checkout = payload.worktree or snapshot.branch
-    return payload.project and (
-        f"{payload.project}:{checkout}" if checkout and checkout != payload.project else payload.project
-    )
+    if payload.project and checkout and checkout != payload.project:
+        return f"{payload.project}:{checkout}"
+    return payload.project
 
 
 def delta(snapshot: Snapshot) -> str | None:
     figures = snapshot.figures
     if figures.turns.mark:
-        drop = f" {formats.signed_count(-figures.turns.drop)}" if figures.turns.drop else ""
+        drop = ""
+        if figures.turns.drop:
+            drop = f" {formats.signed_count(-figures.turns.drop)}"
         return "⟲" + TRIGGER_LETTERS.get(figures.turns.mark, "") + drop
-    return None if figures.delta is None else ("▼" if figures.delta < 0 else "▲") + formats.signed_count(figures.delta)
+    if figures.delta is None:
+        return None
+    arrow = "▼" if figures.delta < 0 else "▲"
+    return arrow + formats.signed_count(figures.delta)
 
 
 def room(snapshot: Snapshot) -> str | None:
     left = snapshot.figures.tokens_left
-    return None if left is None else f"~{formats.count(left)}"
+    if left is None:
+        return None
+    return f"~{formats.count(left)}"
 
 
 def _trend(snapshot: Snapshot) -> Text:
@@ -85,24 +105,28 @@ def _trend(snapshot: Snapshot) -> Text:
 
 def _cache(snapshot: Snapshot) -> str | None:
     is_warm = snapshot.figures.is_cache_warm
-    return None if is_warm is None else "warm" if is_warm else "cold"
+    if is_warm is None:
+        return None
+    return "warm" if is_warm else "cold"
 
 
 def _age(snapshot: Snapshot) -> str | None:
-    return None if snapshot.age is None or snapshot.age < -formats.MINUTE else formats.duration(snapshot.age)
+    if snapshot.age is None or snapshot.age < -formats.MINUTE:
+        return None
+    return formats.duration(snapshot.age)
 
 
 def _waited(snapshot: Snapshot) -> str | None:
     activity = snapshot.activity
-    return (
-        formats.duration(snapshot.figures.now - activity.since)
-        if activity.since and activity.status == WAITING
-        else None
-    )
+    if activity.since and activity.status == WAITING:
+        return formats.duration(snapshot.figures.now - activity.since)
+    return None
 
 
 def _cost(snapshot: Snapshot) -> str | None:
-    return None if snapshot.figures.cost is None else formats.dollars(snapshot.figures.cost)
+    if snapshot.figures.cost is None:
+        return None
+    return formats.dollars(snapshot.figures.cost)
 
 
 CELLS: dict[str, Callable[[Snapshot], Text | str | None]] = {
@@ -130,13 +154,15 @@ def cell(snapshot: Snapshot, column: str) -> Text:
 
 
 def dimmed(snapshot: Snapshot, shown: Text) -> Text:
-    """A session that has ended, or of which nothing has been heard for a while."""
+    """Dim the text of a session that has ended, or of which nothing has been heard for a while."""
     is_gone = snapshot.activity.status == ENDED or (snapshot.activity.status is None and snapshot.is_quiet)
-    return Text(shown.plain, "dim") if is_gone else shown
+    if is_gone:
+        return Text(shown.plain, "dim")
+    return shown
 
 
 def sessions_table(snapshots: list[Snapshot]) -> Table:
-    """With whole ids, to copy."""
+    """Return the table of sessions, with whole ids to copy."""
     columns = ("Session", "Status", "Name", "Project", "Context", "Tokens left", "Age")
     table = Table(box=None, pad_edge=False, collapse_padding=True)
     for column in columns:
@@ -149,10 +175,18 @@ def sessions_table(snapshots: list[Snapshot]) -> Table:
 
 def session_details(snapshot: Snapshot) -> Table:
     figures = snapshot.figures
-    turns = None if figures.turns_left is None else formats.turns(figures.turns_left)
+    if figures.turns_left is None:
+        turns = None
+    else:
+        turns = formats.turns(figures.turns_left)
     chance = figures.compaction_chance
-    risk = f"~{formats.percent(100 * chance)} chance in the next turn" if chance and chance >= 0.01 else None
-    age = "age unknown" if snapshot.age is None else f"{formats.duration(snapshot.age)} ago"
+    risk = None
+    if chance and chance >= 0.01:
+        risk = f"~{formats.percent(100 * chance)} chance in the next turn"
+    if snapshot.age is None:
+        age = "age unknown"
+    else:
+        age = f"{formats.duration(snapshot.age)} ago"
     rows = {
         "Session": text(snapshot.session_id),
         "Name": snapshot.name,
@@ -169,5 +203,6 @@ def session_details(snapshot: Snapshot) -> Table:
     }
     table = Table.grid(padding=(0, 2))
     for title, value in rows.items():
-        table.add_row(Text(title, "bold"), value if isinstance(value, Text) else Text(value or UNKNOWN))
+        cell = value if isinstance(value, Text) else Text(value or UNKNOWN)
+        table.add_row(Text(title, "bold"), cell)
     return table

@@ -9,37 +9,67 @@ from nazar_statusline.core import formats
 from nazar_statusline.core.values import text
 from nazar_statusline.history.queries.turns_taken import Turn
 from nazar_statusline.history.queries.usage import Total, Usage
+from nazar_statusline.history.queries.usage_by_window import WindowUsage
 
 _UNKNOWN = "-"
+WINDOWS_NOTE = (
+    "Size is the work that one point bought, against your median: at 0.5, the same work fills a window twice as fast.\n"
+    "~ marks a start that no reading has told."
+)
+
+
+def _table_of_totals(first_column: str, *more_columns: str) -> Table:
+    table = Table(box=None, pad_edge=False)
+    table.add_column(first_column, overflow="fold")
+    for column in ("Input", "Output", "Cache writes", "Cache reads", "Cost", *more_columns):
+        table.add_column(column, justify="right", no_wrap=not more_columns)
+    return table
 
 
 def usage_table(usage: Usage, grouping: str, totals: dict[str, Total]) -> Table:
-    table = Table(box=None, pad_edge=False)
-    table.add_column("Week from" if grouping == "week" else grouping.capitalize(), overflow="fold")
-    for column in ("Input", "Output", "Cache writes", "Cache reads", "Cost"):
-        table.add_column(column, justify="right", no_wrap=True)
+    table = _table_of_totals("Week from" if grouping == "week" else grouping.capitalize())
     for key, total in totals.items():
-        facts = usage.sessions.get(key) if grouping == "session" else None
-        title = f"{key[:8]} {facts.name or facts.project}" if facts else key
+        title = key
+        if grouping == "session":
+            facts = usage.sessions[key]
+            title = f"{key[:8]} {facts.name or facts.project}"
         table.add_row(Text(text(title) or _UNKNOWN), *_amounts(total))
     table.add_row("Total", *_amounts(usage.total()), style="bold")
     return table
 
 
+def windows_table(usage: Usage, windows: dict[str, WindowUsage]) -> Table:
+    table = _table_of_totals("Window from", "Used", "Ran out", "Size")
+    table.columns[0].no_wrap = True
+    for key, one in windows.items():
+        percent = one.window.since_last_fall().percent
+        ran_out_at = one.window.ran_out_at
+        table.add_row(
+            Text(key if one.window.resets_at else f"~{key}"),
+            *_amounts(one.total),
+            _UNKNOWN if percent is None else formats.percent(percent),
+            time.strftime("%H:%M", time.localtime(ran_out_at)) if ran_out_at else "",
+            _UNKNOWN if one.size is None else f"~{one.size:.2f}",
+        )
+    table.add_row("Total", *_amounts(usage.total()), style="bold")
+    return table
+
+
 def _amounts(total: Total) -> list[str]:
-    counts = [formats.count(count) if total.has_tokens else _UNKNOWN for count in total.counts]
-    cost = (
-        _UNKNOWN if total.cost is None else "~" + formats.dollars(total.cost) + "+" * bool(total.sessions_without_cost)
-    )
+    counts = [formats.count(count) if total.has_tokens else _UNKNOWN for count in total.tokens.as_list()]
+    if total.cost is None:
+        return [*counts, _UNKNOWN]
+    cost = f"~{formats.dollars(total.cost)}"
+    if total.sessions_without_cost:
+        cost += "+"
     return [*counts, cost]
 
 
 def cost_note(total: Total) -> str:
-    note = "Cost is Claude Code's own estimate, shared over each session's days and models."
+    note = "Cost is at API prices: Claude Code's own figure where it gave one, and else by our table."
     if count := len(total.sessions_without_cost):
-        note += (
-            f"\n{count} session{' lacks' if count == 1 else 's lack'} a cost figure; + marks a sum that leaves one out."
-        )
+        sessions = "1 session lacks" if count == 1 else f"{count} sessions lack"
+        note += f"\n{sessions} a cost figure, for a model without a price; + marks a sum that leaves one out."
     return note
 
 

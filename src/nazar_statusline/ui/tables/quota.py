@@ -6,75 +6,161 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from nazar_statusline.api.quota import advice_on
-from nazar_statusline.core import formats, quota
+from nazar_statusline.core import formats, models, quota
+from nazar_statusline.history.queries import causes
 from nazar_statusline.history.queries.quota_use import QuotaUse
+from nazar_statusline.history.queries.window_work import REASONS
+from nazar_statusline.history.quota_explanation import WindowAnswer
 from nazar_statusline.ui.tables.explanation import bar, clock, rewrote, subagents
 
-CAUSES = {
-    "rebuilds": "cache rebuilds",
-    "subagents": "subagents",
-    "start": "start of the context",
-    "results": "tool results",
-    "prompts": "prompts and notices",
-    "output": "the model's output",
-}
-_SESSIONS_LISTED, _COSTLIEST_LISTED, _BAR_CELLS = 4, 3, 20
+SHARES_OF = "Shares are estimates, of what drew on it from this machine."
+_SESSIONS_LISTED = 4
+_COSTLIEST_LISTED = 3
+_BAR_CELLS = 20
 _WORTH_LISTING = 0.01
+_LONGEST_NAME = 24
 
 
 def heading(use: QuotaUse) -> str:
-    """As in "5h window 13:00 to 18:00: 100% used at 16:21."."""
-    is_today = time.localtime(use.end)[:3] == time.localtime()[:3] or use.end > time.time()
-    if use.name == quota.FIVE_HOUR:
-        day = "" if is_today else time.strftime("%b %d ", time.localtime(use.start))
-        span = f"{day}{clock(use.start)} to {clock(use.end)}"
-    else:
-        span = " to ".join(time.strftime("%b %d %H:%M", time.localtime(moment)) for moment in (use.start, use.end))
-    ran_out = f" at {clock(use.ran_out_at, use.name != quota.FIVE_HOUR)}" if use.ran_out_at else ""
-    return f"{quota.label(use.name)} window {span}: {formats.percent(use.percent)} used{ran_out}."
+    """Return a sentence such as "5h window 13:00 to 18:00: 100% used at 16:21."."""
+    window = use.window
+    if window.percent is None:
+        return f"No reading of the {quota.label(window.name)} quota, so this is {_span(use)}."
+    said = f"{quota.label(window.name)} window {_span(use)}: {formats.percent(window.percent)} used"
+    if window.ran_out_at:
+        said += f" at {_when(use, window.ran_out_at)}"
+    if window.fell_after:
+        said += ", since its figure fell"
+    return f"{said}."
 
 
-def session_name(use: QuotaUse, session: str, with_place: bool = True) -> str:
+def _span(use: QuotaUse) -> str:
+    ends = use.start, use.window.end
+    if use.window.name != quota.FIVE_HOUR:
+        return " to ".join(time.strftime("%b %d %H:%M", time.localtime(moment)) for moment in ends)
+    span = " to ".join(map(clock, ends))
+    is_today = time.localtime(use.window.end)[:3] == time.localtime()[:3] or use.window.end > time.time()
+    if is_today:
+        return span
+    return time.strftime("%b %d ", time.localtime(use.start)) + span
+
+
+def _when(use: QuotaUse, moment: float) -> str:
+    return clock(moment, with_day=use.window.name != quota.FIVE_HOUR)
+
+
+def session_name(use: QuotaUse, session: str, longest: int = 200) -> str:
+    """Return its name or title. Two of one name, as after /clear, get the start of their ids."""
+    name = use.facts[session].name
+    if not name:
+        return session[:8]
+    shown = name if len(name) <= longest else name[: longest - 1] + "…"
+    twins = [other for other, facts in use.facts.items() if (facts.name or "")[:longest] == name[:longest]]
+    if len(twins) == 1:
+        return shown
+    is_start_enough = len({other[:4] for other in twins}) == len(twins)
+    return f"{shown} #{session[:4] if is_start_enough else session[-4:]}"
+
+
+def session_with_place(use: QuotaUse, session: str, longest: int = _LONGEST_NAME + 8) -> str:
     facts = use.facts[session]
-    name = facts.name or session[:8]
-    return f"{name} ({facts.project}{', headless' * facts.is_headless})" if with_place else name
+    if facts.is_headless:
+        place = f"{facts.project}, headless"
+    else:
+        place = facts.project
+    return f"{session_name(use, session, longest)} ({place})"
 
 
 def session_shares(use: QuotaUse, most: int = _SESSIONS_LISTED) -> list[tuple[str, float]]:
-    shares = [(session_name(use, session), share) for session, share in use.sessions.items()]
+    shares = [(session_with_place(use, session), share) for session, share in use.sessions.items()]
     if len(shares) <= most + 1:
         return shares
     return [*shares[:most], (f"{len(shares) - most} more sessions", sum(share for _, share in shares[most:]))]
 
 
 def cause_shares(use: QuotaUse) -> list[tuple[str, float]]:
-    return [(CAUSES[name], share) for name, share in use.causes.items()]
+    return [(causes.LABELS[name], share) for name, share in use.causes.items()]
 
 
-def elsewhere(use: QuotaUse) -> str | None:
+def model_shares(use: QuotaUse) -> list[tuple[str, float]]:
+    return [(models.plain_name(name), share) for name, share in use.models.items()]
+
+
+def notes(answer: WindowAnswer) -> list[str]:
+    """Return a sentence for each thing that the shares leave out, and one if the limit seems to have changed."""
+    use = answer.use
+    sentences = []
     if use.elsewhere and use.elsewhere >= 1:
-        return f"~{round(use.elsewhere)} points of it came while nothing ran here: the web, or another computer."
-    return None if use.sessions else "No session on this machine is known to have run in it."
+        sentences.append(
+            f"~{round(use.elsewhere)} points of it came while nothing ran here: the web, or another computer."
+        )
+    elif not use.sessions:
+        sentences.append("No session on this machine is known to have drawn on it.")
+    if use.apart:
+        amounts = (f"{_about(dollars)} {REASONS[reason]}" for reason, dollars in use.apart.items())
+        sentences.append(f"Not from this window: {', '.join(amounts)}.")
+    if answer.is_unusual and answer.size:
+        sentences.append(_unusual_size(answer.size))
+    return sentences
+
+
+def _about(dollars: float | None) -> str:
+    if dollars is None:
+        return "work without a price"
+    return f"~{formats.dollars(dollars)}"
+
+
+def _unusual_size(size: float) -> str:
+    if size < 1:
+        return (
+            f"The same work filled it ~{1 / size:.1f} times as fast as your usual window. "
+            "Use elsewhere can do that, or a changed limit."
+        )
+    return (
+        f"A point bought ~{size:.1f} times your usual work. "
+        "A changed limit can do that, or use elsewhere in your other windows."
+    )
+
+
+def using_now(use: QuotaUse, now: float) -> str | None:
+    shares = list(use.using_now(now).items())[:2]
+    if not shares:
+        return None
+    named = (f"{session_name(use, session, _LONGEST_NAME)} {formats.share(share)}" for session, share in shares)
+    return f"Using the 5h window now, of the last 10 minutes: {', '.join(named)}"
 
 
 def costliest_events(use: QuotaUse) -> list[tuple[float, str, str]]:
-    """The time, the session and what happened, in the order of time."""
-    events = [
-        (one.share, one.time, one.session, rewrote(one.tokens, one.cause, one.pause_seconds)) for one in use.rebuilds
+    """Return the time, the session and what happened, for the largest rebuilds and subagents, in the order of time."""
+    events = []
+    for rebuild in use.rebuilds:
+        what = rewrote(rebuild.tokens, rebuild.cause, rebuild.pause_seconds)
+        if rebuild.is_subagents:
+            what = f"a subagent {what}"
+        events.append((rebuild.share, rebuild.time, rebuild.session, what))
+    for group in use.subagents:
+        what = f"{subagents(group.agents, group.type)}, {formats.share(group.share)}"
+        events.append((group.share, group.time, group.session, what))
+    largest = sorted(events, reverse=True)[:_COSTLIEST_LISTED]
+    return sorted((moment, session, what) for share, moment, session, what in largest if share >= _WORTH_LISTING)
+
+
+def costliest_turns(use: QuotaUse) -> list[tuple[float, str, str]]:
+    return [
+        (
+            turn.time,
+            turn.session,
+            f"turn {turn.number}, {formats.share(turn.share)}, mostly {causes.LABELS[turn.cause]}",
+        )
+        for turn in use.turns[:_COSTLIEST_LISTED]
+        if turn.share >= _WORTH_LISTING
     ]
-    events += [
-        (one.share, one.time, one.session, f"{subagents(one.agents, one.type)}, {formats.share(one.share)}")
-        for one in use.subagents
-    ]
-    largest = sorted((event for event in events if event[0] >= _WORTH_LISTING), reverse=True)[:_COSTLIEST_LISTED]
-    return sorted(event[1:] for event in largest)
 
 
 def shares_table(*groups: list[tuple[str, float]]) -> Table:
     table = Table.grid(padding=(0, 1))
     for justify in ("left", "left", "right"):
-        table.add_column(justify=justify, no_wrap=True, max_width=44, overflow="ellipsis")
+        table.add_column(justify=justify, no_wrap=True, max_width=52, overflow="ellipsis")
     for group in filter(None, groups):
         if table.row_count:
             table.add_row()
@@ -83,17 +169,33 @@ def shares_table(*groups: list[tuple[str, float]]) -> Table:
     return table
 
 
-def whole(use: QuotaUse) -> list[RenderableType]:
-    parts: list[RenderableType] = [Text.assemble((heading(use), "bold"), " Shares are estimates.")]
-    parts += filter(None, [elsewhere(use)])
+def _timed_list(use: QuotaUse, title: str, events: list[tuple[float, str, str]]) -> list[RenderableType]:
+    if not events:
+        return []
+    table = Table.grid(padding=(0, 2))
+    for moment, session, what in events:
+        table.add_row(f"  {_when(use, moment)}", Text(session_name(use, session, _LONGEST_NAME)), Text(what))
+    return [Text(title, "bold"), table]
+
+
+def whole(answer: WindowAnswer) -> list[RenderableType]:
+    use = answer.use
+    parts: list[RenderableType] = [Text(heading(use), "bold")]
+    if use.sessions:
+        parts.append(Text(SHARES_OF, "dim"))
+    if use.prediction_error is not None:
+        parts.append(
+            Text(f"Our weighing predicts your meter within ~{max(1, round(100 * use.prediction_error))}%.", "dim")
+        )
+    parts += map(Text, notes(answer))
     if use.sessions:
         parts += ["", shares_table(session_shares(use), cause_shares(use))]
-    if events := costliest_events(use):
-        table = Table.grid(padding=(0, 2))
-        for moment, session, what in events:
-            when, name = clock(moment, use.name != quota.FIVE_HOUR), session_name(use, session, with_place=False)
-            table.add_row(f"  {when}", Text(name[:24]), Text(what))
-        parts += ["", Text("Costliest", "bold"), table]
-    if sentences := advice_on(use):
-        parts += ["", *map(Text, sentences)]
+    if len(use.models) > 1:
+        parts.append(Text(", ".join(f"{name} {formats.share(share)}" for name, share in model_shares(use)[:4])))
+    listed = _timed_list(use, "Costliest turns", costliest_turns(use))
+    listed += _timed_list(use, "Rebuilds and subagents", costliest_events(use))
+    if listed:
+        parts += ["", *listed]
+    if answer.advice:
+        parts += ["", *map(Text, answer.advice)]
     return parts

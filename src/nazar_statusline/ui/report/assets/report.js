@@ -75,6 +75,7 @@ function drawDays(id, rows, label, format, parts) {
 document.querySelectorAll("time").forEach((element) => fillTime(element, +element.dataset.seconds));
 data.quotas.forEach(drawQuota);
 if (data.fiveHourWindows.length) setUpWindows();
+drawSizes();
 if (data.sessions.length) setUpSessions();
 listTurns("heaviest", ["when", "session", "project", "added", "cause", "cost"]);
 listTurns("costliest", ["when", "session", "project", "tokens", "subagents", "cost"]);

@@ -28,10 +28,10 @@ const TURN_COLUMNS = {
   project: textColumn("Project", (turn) => ofSession(turn).project, "roomy"),
   turn: numberColumn("Turn", (turn) => turn.turn, String),
   added: numberColumn("Added", (turn) => turn.growth, (growth) => `+${tokens(growth)}`),
-  cause: textColumn("Cause", (turn) => turn.cause),
+  cause: textColumn("Cause", (turn) => turn.cause, "roomy"),
   tokens: numberColumn("Tokens", (turn) => turn.tokens, tokens, { kind: "roomy" }),
-  subagents: numberColumn("Subagents", (turn) => turn.subagents || null, share),
-  cost: numberColumn("Cost", (turn) => turn.cost, dollars, { fill: (cell, turn) => cell.append((turn.isEstimate ? "~" : "") + dollars(turn.cost)) }),
+  subagents: numberColumn("Subagents", (turn) => turn.subagents || null, share, { kind: "roomy" }),
+  cost: numberColumn("Cost", (turn) => turn.cost, dollars),
 };
 const turnColumns = (...names) => names.map((name) => TURN_COLUMNS[name]);
 
@@ -92,6 +92,16 @@ function showSession(session, askedTurn, byTurn) {
   ], session.subagents);
 }
 
+// It names only what is drawn.
+function legendOf(session, events) {
+  return [
+    session.window && "Dashed: the window.",
+    events.some((event) => event.trigger) && "⟲ is a compaction.",
+    events.some((event) => event.heavy) && "▲ is a heavy or costly turn.",
+    "Drag or pinch to zoom.",
+  ].filter(Boolean).join(" ");
+}
+
 function showCurve(card, session, events, askedTurn, byTurn) {
   const controls = append(card, "div", "controls");
   [["By time", false], ["By turn", true]].forEach(([text, value], place) => {
@@ -103,7 +113,7 @@ function showCurve(card, session, events, askedTurn, byTurn) {
   const caption = append(card, "p", "muted told");
   removeChart = drawSession(card, session, events, byTurn, caption);
   const asked = events.find((event) => event.heavy && event.turn === askedTurn);
-  caption.textContent = asked ? told(asked) : "Dashed: the window. ⟲ is a compaction, ▲ a heavy or costly turn. Drag or pinch to zoom.";
+  caption.textContent = asked ? told(asked) : legendOf(session, events);
   figures(card, "This chart as a table", [
     timeColumn("When", (event) => event.time),
     textColumn("What", (event) => (event.trigger ? `${event.trigger[1]} compaction` : `turn ${event.turn}`)),
@@ -161,12 +171,19 @@ function markIfChosen(line, session) {
   Object.assign(line, { session, ariaCurrent: session === chosen ? "true" : null });
 }
 
+// Any digit is somewhere in any id, so an id matches only by its start: of four characters, or as the row shows it.
+function matches(session, word) {
+  const names = [session.name, session.project, session.branch, session.model].join(" ").toLowerCase();
+  const isLikeAnId = word.length >= 4 || (!session.name && /[a-z]/.test(word));
+  return names.includes(word) || (isLikeAnId && session.id.toLowerCase().startsWith(word));
+}
+
 function setUpSessions() {
   const hasAccounts = new Set(data.sessions.map((session) => session.account)).size > 1;
   const show = table(document.getElementById("list"), [
     { ...textColumn("Name", titleOf), fill: (cell, session) => link(cell, titleOf(session), session.id) },
     timeColumn("Start", (session) => session.start),
-    textColumn("Project", (session) => session.project),
+    textColumn("Project", (session) => session.project, "roomy"),
     ...(hasAccounts ? [textColumn("Account", (session) => session.account, "roomy")] : []),
     numberColumn("Turns", (session) => session.turns, String, { kind: "roomy", hasTotal: true }),
     numberColumn("Peak", (session) => session.peak, tokens, { kind: "roomy" }),
@@ -174,16 +191,18 @@ function setUpSessions() {
   ], { id: "sessions", sortedBy: "Start", onRow: markIfChosen });
   const fields = ["search", "project", "account"].map((id) => document.getElementById(id));
 
+  let found = [];
   function list() {
     const [words, project, account] = fields.map((field) => field.value);
-    const searched = (session) => [session.name, session.id, session.project, session.branch, session.model].join(" ").toLowerCase();
-    const found = data.sessions.filter((session) =>
+    found = data.sessions.filter((session) =>
       (!project || session.project === project) && (!account || session.account === account)
-      && words.toLowerCase().split(/\s+/).every((word) => searched(session).includes(word)));
+      && words.toLowerCase().split(/\s+/).every((word) => matches(session, word)));
     document.getElementById("found").textContent = `${found.length} of ${data.sessions.length} sessions. Choose one to see its context.`;
     show(found);
   }
-
+  fields[0].addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && found.length === 1) document.querySelector("#sessions tbody a").click();
+  });
   for (const field of fields.slice(1)) {
     const names = [...new Set(data.sessions.map((session) => session[field.id]))].sort();
     names.forEach((name) => (append(field, "option", "", name).value = name));

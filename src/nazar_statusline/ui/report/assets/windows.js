@@ -22,11 +22,12 @@ function showWindow(chosenWindow) {
   const card = document.getElementById("window");
   card.replaceChildren();
   append(card, "h3", "", headingOf(chosenWindow));
-  if (chosenWindow.elsewhere) append(card, "p", "muted", chosenWindow.elsewhere);
+  for (const note of chosenWindow.notes) append(card, "p", "muted", note);
   if (!chosenWindow.sessions.length) return;
   const grid = append(card, "div", "grid");
   shareTable(grid, "window-sessions", "By session", chosenWindow.sessions);
   if (chosenWindow.causes.length) shareTable(grid, "window-causes", "By cause", chosenWindow.causes);
+  if (chosenWindow.models.length > 1) shareTable(grid, "window-models", "By model", chosenWindow.models);
   if (chosenWindow.costliest.length) append(card, "h4", "", "Costliest");
   for (const [time, name, what] of chosenWindow.costliest) append(card, "p", "", `${clock(time)}, ${name}: ${what}`);
   if (chosenWindow.advice.length) append(card, "p", "advice", chosenWindow.advice.join(" "));
@@ -35,9 +36,34 @@ function showWindow(chosenWindow) {
 function setUpWindows() {
   const windows = data.fiveHourWindows, choice = document.getElementById("window-choice");
   const hasAccounts = new Set(windows.map((one) => one.account)).size > 1;
-  for (const one of windows) append(choice, "option", "", headingOf(one) + (hasAccounts ? ` (${one.account})` : ""));
-  const lastRunOut = Math.max(...windows.map((one) => one.ranOutAt ?? 0));
-  choice.selectedIndex = Math.max(0, windows.findIndex((one) => one.ranOutAt === lastRunOut));
+  for (const one of windows) {
+    // Short enough for a phone. The card below has the rest.
+    append(choice, "option", "", `${moment(one.start)}: ${percent(one.used)}` + (hasAccounts ? ` (${one.account})` : ""));
+  }
+  const lastRunOut = windows.findIndex((one) => one.ranOutAt || one.used >= 100); // the latest come first
+  choice.selectedIndex = Math.max(0, lastRunOut);
   choice.oninput = () => showWindow(windows[choice.selectedIndex]);
   choice.oninput();
+}
+
+function drawSizes() {
+  const card = document.getElementById("window-sizes");
+  if (!card) return;
+  const windows = data.fiveHourWindows.filter((one) => one.size).sort((first, second) => first.start - second.start);
+  const starts = windows.map((one) => one.start), sizes = windows.map((one) => one.size);
+  const ratio = (size) => `${+size.toFixed(2)}×`;
+  chart(card, [starts, sizes, starts.map(() => 1)], {
+    series: [
+      { label: "Size", stroke: colour("line"), width: 0, points: { show: true, size: 8, fill: colour("line") } },
+      { label: "Median", stroke: colour("muted"), dash: [6, 4], points: { show: false } },
+    ],
+    format: ratio,
+    top: 1.1 * Math.max(...sizes, 1),
+    span: [starts[0] - 5 * HOUR, starts.at(-1) + 5 * HOUR],
+  });
+  figures(card, "This chart as a table", [
+    timeColumn("Window from", (one) => one.start),
+    numberColumn("Used", (one) => one.used, percent),
+    numberColumn("Size", (one) => one.size, ratio),
+  ], () => windows);
 }

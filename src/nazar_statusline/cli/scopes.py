@@ -1,0 +1,53 @@
+"""The flags that say which part of the past a command is about, and asking the index about it."""
+
+import difflib
+import time
+from collections.abc import Callable
+
+import click
+
+from nazar_statusline.cli import common, periods
+from nazar_statusline.core.values import LATEST_TIME
+from nazar_statusline.history.database import Database
+from nazar_statusline.history.index import Answer, Index
+from nazar_statusline.history.queries.scope import Scope, account_in_scope, project_names
+
+
+def scope_options(default: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Return a decorator that adds the flags for a period, a project and an account."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        command = common.account_option(command)
+        command = click.option("--project", metavar="NAME", help="Only the sessions of this project.")(command)
+        command = click.option(
+            "--until", callback=periods.moment, metavar="WHEN", help="As --since. A day counts whole."
+        )(command)
+        since_help = f"{periods.WHEN} Default: {default}."
+        return click.option("--since", callback=periods.moment, metavar="WHEN", help=since_help)(command)
+
+    return decorate
+
+
+def scope_of(since: float, until: float | None, project: str | None, config_dir: str | None) -> Scope:
+    if since > time.time():
+        raise click.BadParameter("that lies in the future.", param_hint="--since")
+    if until is not None and until <= since:
+        raise click.BadParameter("that is not after --since.", param_hint="--until")
+    if until is None:
+        until = LATEST_TIME
+    return Scope(since, until, account_in_scope(config_dir), project)
+
+
+def ask(index: Index, scope: Scope, question: Callable[[Database], Answer]) -> Answer:
+    """Return the answer, and print its warnings. For a mistyped project those name the nearest ones."""
+    answer, projects = index.answer(
+        lambda database: (question(database), project_names(database) if scope.project else [])
+    )
+    if scope.project and scope.project not in projects:
+        nearest = difflib.get_close_matches(scope.project, projects, n=5, cutoff=0.5) or projects[:5]
+        problem = f"No project is named {scope.project}."
+        if nearest:
+            problem += f" The nearest: {', '.join(nearest)}."
+        index.problems.append(problem)
+    common.warn(index.problems)
+    return answer

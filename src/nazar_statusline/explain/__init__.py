@@ -1,0 +1,1 @@
+"""What is in one session's context, from its transcript."""

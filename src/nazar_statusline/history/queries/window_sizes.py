@@ -1,0 +1,66 @@
+"""Has the limit changed? A window's size is the work that one point bought, as a ratio to this user's median."""
+
+import math
+import statistics
+
+from nazar_statusline.core import quota
+from nazar_statusline.core.formats import DAY
+from nazar_statusline.history.database import Database
+from nazar_statusline.history.queries.quota_windows import PastWindow, latest_window, windows_in
+from nazar_statusline.history.queries.scope import Scope
+from nazar_statusline.history.queries.window_work import WindowWork
+
+_USUAL_WINDOWS = 20
+_DAYS_LOOKED_BACK = (5, 10, 20, 40, 80)
+_FEWEST_WINDOWS = 3
+_SMALLEST_CHANGE = 1.5  # no weights predict the meter better than to about a fifth
+_DEVIATIONS = 4.5  # of the median kind, which makes three standard ones
+
+
+class WindowSizes:
+    """The sizes of one account's five-hour windows. The median is that of the latest 20 whose readings can tell."""
+
+    def __init__(self, database: Database, account: str) -> None:
+        self._database = database
+        self._account = account
+        self._weights: dict[float, float | None] = {}
+        self._usual = self._latest_weights()
+
+    def size(self, window: PastWindow) -> float | None:
+        weight = self._weight_a_point(window)
+        if weight is None or len(self._usual) < _FEWEST_WINDOWS:
+            return None
+        return weight / statistics.median(self._usual.values())
+
+    def is_unusual(self, window: PastWindow) -> bool:
+        """Return whether the window lies far outside the spread of the others."""
+        weight = self._weight_a_point(window)
+        others = [math.log(one) for end, one in self._usual.items() if not quota.same_reset(end, window.end)]
+        if weight is None or len(others) < _FEWEST_WINDOWS:
+            return False
+        middle = statistics.median(others)
+        spread = statistics.median(abs(one - middle) for one in others)
+        return abs(math.log(weight) - middle) > max(math.log(_SMALLEST_CHANGE), _DEVIATIONS * spread)
+
+    def _weight_a_point(self, window: PastWindow) -> float | None:
+        if window.end not in self._weights:
+            work = WindowWork(self._database, window.since_last_fall())
+            self._weights[window.end] = work.meter.weight_a_point
+        return self._weights[window.end]
+
+    def _latest_weights(self) -> dict[float, float]:
+        """Return the work that a point bought, by the window's end. It looks back no further than it has to."""
+        found: dict[float, float] = {}
+        latest = latest_window(self._database, self._account, quota.FIVE_HOUR, [])
+        if latest is None:
+            return found
+        until = latest.end
+        for days in _DAYS_LOOKED_BACK:
+            since = latest.end - days * DAY
+            for window in reversed(windows_in(self._database, Scope(since, until, self._account), quota.FIVE_HOUR)):
+                if weight := self._weight_a_point(window):
+                    found[window.end] = weight
+                if len(found) == _USUAL_WINDOWS:
+                    return found
+            until = since
+        return found

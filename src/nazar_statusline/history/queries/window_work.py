@@ -1,0 +1,199 @@
+"""The work that drew on one window of the quota, and apart from it the work that something else paid for."""
+
+import math
+from bisect import bisect_left
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache
+
+from nazar_statusline.core import models, prices, quota
+from nazar_statusline.core.context import cache as prompt_cache
+from nazar_statusline.core.quota.meter import Meter, Reading
+from nazar_statusline.history.database import Database
+from nazar_statusline.history.queries.quota_windows import PastWindow
+from nazar_statusline.history.queries.scope import IN_THE_PERIOD
+
+# Why work did not draw on the window, and how that is said.
+API_KEY = "apiKey"
+PROVIDER = "otherProvider"
+FAST_MODE = "fastMode"
+CREDITS = "credits"
+LOGIN = "otherLogin"
+REASONS = {
+    API_KEY: "on an API key",
+    PROVIDER: "with another provider",
+    FAST_MODE: "in fast mode",
+    CREDITS: "on usage credits",
+    LOGIN: "on another login",
+}
+_CLOCK_SLACK_SECONDS = 1
+
+
+@dataclass(slots=True)
+class Work:
+    """A response. With no `key` it is a compaction's own request, or a cost of a session that has no transcript."""
+
+    time: float
+    session: str
+    key: int | None
+    model: str | None
+    weight: float
+    cost: float | None
+    credential: str | None
+    is_fast: bool
+    is_compaction: bool = False
+
+
+@cache
+def paid_otherwise(credential: str | None, model: str | None, is_fast: bool) -> str | None:
+    """Return why a response draws on no subscription's window, or None if it does."""
+    if credential == "cloud" or (model and not models.is_claude(model)):
+        return PROVIDER
+    if credential in ("key", "token"):
+        return API_KEY
+    if is_fast:
+        return FAST_MODE
+    return None
+
+
+class WindowWork:
+    """The work in one window, sorted by who paid.
+
+    `counted` is in the order of time. `apart` has dollars by reason, or None where no price is known.
+    """
+
+    def __init__(self, database: Database, window: PastWindow) -> None:
+        self._database = database
+        self.window = window
+        self.start = self._start()
+        self._period = {"since": self.start, "until": window.end, "account": window.account}
+        self._logins = self._logins_by_session()
+        self.counted: list[Work] = []
+        self.apart: dict[str, float | None] = {}
+        self._sort_out(sorted(self._responses() + self._compactions(), key=lambda work: work.time))
+        self.meter = self._meter()
+
+    def _start(self) -> float:
+        """Return when the window's work begins.
+
+        After a fall, the window begins with the response that brought the lower figure.
+        """
+        window = self.window
+        if window.fell_after is None:
+            return window.start
+        period = {"since": window.fell_after + _CLOCK_SLACK_SECONDS, "until": math.nextafter(window.start, math.inf)}
+        query = f"SELECT max(time) FROM responses WHERE {IN_THE_PERIOD} AND key IS NOT NULL"
+        return float(self._database.execute(query, period).fetchone()[0] or window.start)
+
+    def _responses(self) -> list[Work]:
+        rows = self._database.execute(
+            f"""SELECT time, session, key, model, weight, cost, credential, is_fast FROM responses
+            WHERE {IN_THE_PERIOD} AND (SELECT account FROM sessions WHERE id = session) = :account""",
+            self._period,
+        )
+        return [Work(*row) for row in rows]
+
+    def _compactions(self) -> list[Work]:
+        """Estimate the compactions' own requests, which send the whole context and are in no transcript."""
+        rows = self._database.execute(
+            """SELECT time, session, before FROM compactions JOIN sessions ON id = session
+            WHERE time >= :since AND time < :until AND before AND account = :account""",
+            self._period,
+        )
+        return list(filter(None, (compaction_request(self._database, *row) for row in rows.fetchall())))
+
+    def _logins_by_session(self) -> dict[str, list[tuple[float, bool]]]:
+        """Return the readings of each session that heard of an overlapping window, and whether each is of this one."""
+        if self.window.resets_at is None:
+            return {}
+        rows = self._database.execute(
+            """SELECT session, time, resets_at FROM quota_readings
+            WHERE time >= :since AND time < :until AND account = :account AND name = :name AND resets_at > time
+                AND abs(resets_at - :until) > :slack
+            UNION ALL SELECT session, time, resets_at FROM limit_hits
+            WHERE time >= :since AND time < :until AND name = :name AND abs(resets_at - :until) > :slack""",
+            self._period | {"name": self.window.name, "slack": quota.SAME_RESET_SECONDS},
+        )
+        heard: dict[str, list[tuple[float, bool]]] = defaultdict(list)
+        for session, moment, _ in rows:
+            heard[session].append((moment, False))
+        for reading in self.window.readings if heard else ():
+            if reading.session in heard:
+                heard[reading.session].append((reading.time, True))
+        return {session: sorted(readings) for session, readings in heard.items()}
+
+    def _is_of_another_login(self, work: Work) -> bool:
+        """Return whether this work drew on another login's window.
+
+        The reading that came with a response, or else the session's last, says whose window it drew on.
+        """
+        readings = self._logins.get(work.session)
+        if not readings:
+            return False
+        place = min(bisect_left(readings, (work.time, False)), len(readings) - 1)
+        _, is_of_this_window = readings[place]
+        return not is_of_this_window
+
+    def _sort_out(self, all_work: list[Work]) -> None:
+        credits_from = (self.window.full_at or math.inf) + _CLOCK_SLACK_SECONDS
+        transcribed = {work.session for work in all_work if work.key is not None}
+        only_logged = {reading.session for reading in self.window.readings} - transcribed
+        for work in all_work:
+            reason = paid_otherwise(work.credential, work.model, work.is_fast)
+            if reason in (None, FAST_MODE) and self._is_of_another_login(work):
+                reason = LOGIN
+            elif reason is None and work.time > credits_from:
+                reason = CREDITS
+            if reason:
+                self._set_apart(reason, work)
+            elif work.key is not None or work.is_compaction or work.session in only_logged:
+                self.counted.append(work)
+
+    def _set_apart(self, reason: str, work: Work) -> None:
+        if work.cost is not None:
+            self.apart[reason] = (self.apart.get(reason) or 0) + work.cost
+        elif not work.is_compaction:
+            self.apart.setdefault(reason, None)
+
+    def _meter(self) -> Meter:
+        untimed = self._weigh_costs_without_a_transcript()
+        readings = self.window.readings
+        origin = Reading(math.nextafter(self.start, 0), 0)
+        if self.window.fell_after is not None:
+            origin, *readings = readings
+        if (full_at := self.window.full_at) is not None:
+            readings = [reading for reading in readings if reading.time <= full_at]
+        times = [work.time for work in self.counted]
+        return Meter(origin, readings, times, [work.weight for work in self.counted], untimed)
+
+    def _weigh_costs_without_a_transcript(self) -> list[int]:
+        """Give them the weight that a dollar has in the others. Returns the place of each session's first."""
+        only_costs = [place for place, one in enumerate(self.counted) if one.key is None and not one.is_compaction]
+        if not only_costs:
+            return []
+        priced = [work for work in self.counted if work.key is not None and work.cost]
+        weight_a_dollar = 1.0
+        if priced:
+            weight_a_dollar = sum(work.weight for work in priced) / sum(work.cost or 0 for work in priced)
+        first_places: dict[str, int] = {}
+        for place in only_costs:
+            work = self.counted[place]
+            work.weight = weight_a_dollar * (work.cost or 0)
+            first_places.setdefault(work.session, place)
+        return list(first_places.values())
+
+
+def compaction_request(database: Database, moment: float, session: str, context: int) -> Work | None:
+    """Return the estimated request of a compaction, which is dear if the cache had expired."""
+    earlier = "FROM responses WHERE session = ? AND time <= ? AND context"
+    query = f"SELECT time, model, credential, is_fast {earlier} ORDER BY time DESC LIMIT 1"
+    last = database.execute(query, [session, moment]).fetchone()
+    if last is None:
+        return None
+    last_time, model, credential, is_fast = last
+    query = f"SELECT written_for_an_hour > 0 {earlier} AND written ORDER BY time DESC LIMIT 1"
+    (is_for_an_hour,) = database.execute(query, [session, moment]).fetchone() or (False,)
+    is_cold = moment - last_time > prompt_cache.lifetime(is_for_an_hour)
+    read = 0 if is_cold else context
+    weight = prices.weight(model, context - read, read, min(prices.SUMMARY_TOKENS, context / 10))
+    return Work(moment, session, None, model, weight, None, credential, is_fast, is_compaction=True)

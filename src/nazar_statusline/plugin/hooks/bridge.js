@@ -1,0 +1,97 @@
+// @ts-check
+// Asking the Python side, which has every rule. If it is missing, slow or failing, the client is as without us.
+import { LAUNCHER } from "./launcher.js";
+
+/** @typedef {import("claude-code").EngineInterface} Engine */
+/** @typedef {{ text: string, color?: string, backgroundColor?: string, bold?: boolean, dimColor?: boolean }} Span */
+/** @typedef {{ hotkey: string, label: string, arguments: string[] }} Switch */
+/**
+ * What lets the module tell, without starting a process, that a prompt or a request is none of our business.
+ * @typedef {{ asksOnPrompts?: boolean, pauseAt?: number | null, weeklyPauseAt?: number | null,
+ *   reachedUntil?: number | null, isInSettings?: boolean }} Orders
+ */
+/**
+ * @typedef {{ orders?: Orders, rows?: string[], alerts?: string[], askAgainIn?: number | null, drop?: string | null,
+ *   pause?: { until: number, text: string } | null, line?: Span[][], argv?: string[], command?: string[],
+ *   env?: Record<string, string>, switches?: Switch[] }} Answer
+ */
+
+export const TIMEOUT_MS = 2000;
+export const PATIENCE_MS = 700; // for an answer that a prompt or a request is waiting for
+const SILENCE_AFTER_FAILURE_MS = 30_000;
+const LONGEST_PAUSE_MS = "700000000"; // over a week
+
+export const state = {
+  isInteractive: false,
+  hasSurface: false,
+  wasInSettings: false,
+  silentUntil: 0,
+  /** @type {Orders} */
+  orders: {},
+};
+
+/** @param {object} message */
+export function asInput(message) {
+  const { isInteractive, hasSurface, wasInSettings } = state;
+  return JSON.stringify({ isInteractive, hasSurface, wasInSettings, ...message });
+}
+
+/** @param {Engine} $ @param {object} message @returns {Promise<Answer>} */
+export async function ask($, message, timeoutMs = TIMEOUT_MS) {
+  if (Date.now() < state.silentUntil) return {};
+  try {
+    const { stdout } = await $.process.run(LAUNCHER, { stdin: asInput(message), timeoutMs });
+    /** @type {Answer} */
+    const answer = JSON.parse(stdout) ?? {};
+    if (answer.orders) await takeOrders($, answer.orders);
+    return answer;
+  } catch {
+    state.silentUntil = Date.now() + SILENCE_AFTER_FAILURE_MS;
+    return {};
+  }
+}
+
+/** @param {Engine} $ @param {Orders} orders */
+async function takeOrders($, orders) {
+  const beginsToPause = orders.pauseAt && !state.orders.pauseAt;
+  state.orders = orders;
+  state.wasInSettings ||= Boolean(orders.isInSettings);
+  // The client gives up on a subagent that is silent for ten minutes.
+  if (beginsToPause) await $.env.set("CLAUDE_ASYNC_AGENT_STALL_TIMEOUT_MS", LONGEST_PAUSE_MS);
+}
+
+let lastLimits = "";
+let heardAt = 0;
+
+/** When this process heard the quota that it has now. @param {readonly object[]} limits */
+export function timeHeard(limits) {
+  const written = JSON.stringify(limits);
+  if (written !== lastLimits) heardAt = Date.now();
+  lastLimits = written;
+  return heardAt;
+}
+
+/** What every message says of the session. @param {Engine} $ @param {import("claude-code").SessionUsageArgs} [detail] */
+export async function facts($, detail) {
+  const [sessionId, info, usage, environment] = await Promise.all([
+    $.session.id(),
+    $.session.info(),
+    $.session.usage(detail),
+    $.process.hookEnv(),
+  ]);
+  const { gridRows, mcpTools, skills, agents, messageBreakdown, ...breakdown } = usage.context.breakdown ?? {};
+  return {
+    sessionId,
+    transcriptPath: info.transcriptPath,
+    pid: environment.CLAUDE_PID,
+    projectDir: environment.CLAUDE_PROJECT_DIR,
+    heardAt: timeHeard(usage.rateLimits),
+    usage: { ...usage, context: { ...usage.context, breakdown } },
+  };
+}
+
+/** One line as the host's own elements. @param {Function} Text @param {Span[]} spans */
+export function drawLine(Text, spans) {
+  const children = spans.map(({ text, ...style }) => Text({ ...style, children: text }));
+  return Text({ wrap: "truncate", children: spans.some((span) => span.text) ? children : " " });
+}
