@@ -185,3 +185,20 @@ def test_after_a_change_it_compares_the_use_a_prompt(home):
     assert trial["promptsSince"] == 55
     assert trial["change"] == pytest.approx(-0.42, abs=0.01)
     assert f"~{-trial['change']:.0%} less use a prompt, over 60 prompts before and 55 since" in home.run("savings")
+
+
+@pytest.mark.parametrize(("split", "is_cold"), [((300_000, 0), True), ((0, 300_000), False)], ids=["5m", "1h"])
+def test_a_real_compaction_is_cold_by_the_caches_own_lifetime(home, split, is_cold):
+    began = time.time() - DAY
+    boundary = {"subtype": "compact_boundary", "compactMetadata": {"trigger": "manual", "preTokens": 300_000}}
+    write_transcript(
+        home,
+        used("before", 0, 300_000, split=split, model=OPUS, at=began),
+        line("system", at=began + 1200, **boundary),
+        used("after", 0, 30_000, model=OPUS, at=began + 1210),
+    )
+    fields = {"model": OPUS, "at": began, "isSidechain": True}
+    write_transcript(home, *(used(f"h{step}", 20_000, **fields) for step in range(20)), session="s1/subagents/agent-1")
+    compaction = 5 * 8000 + (300_000 if is_cold else 3000)
+    (option,) = home.json("savings")["options"]
+    assert option["how"].endswith(f"took ~{400_000 / (730_000 + compaction):.0%}")

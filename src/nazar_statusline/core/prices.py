@@ -11,7 +11,6 @@ from nazar_statusline.core.tokens import Tokens
 # Input, and a write of either lifetime, weigh 1.
 READ_WEIGHT = 0.01
 OUTPUT_WEIGHT = 5
-SUMMARY_TOKENS = 8000  # what the model writes for a compaction, in real sessions
 
 _MILLION = 1_000_000
 

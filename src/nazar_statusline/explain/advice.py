@@ -2,8 +2,8 @@
 
 from nazar_statusline.client import profile
 from nazar_statusline.client.savings_setup import current_setup
-from nazar_statusline.core import models
 from nazar_statusline.core.context.turns import AUTO
+from nazar_statusline.core.quota.payer import paid_otherwise
 from nazar_statusline.core.savings.building import CompactionRecord, PastResponse, session_history
 from nazar_statusline.core.savings.history import QUOTA, USD
 from nazar_statusline.core.savings.options import Adviser, as_advice
@@ -17,7 +17,7 @@ def advice_on(summary: Summary, optional_start: int, options: Options) -> tuple[
     latest = summary.cache.previous
     if latest is None:
         return ()
-    is_paid_by_the_token = latest.credential not in (None, "login") or not models.is_claude(latest.model or "claude")
+    is_paid_by_the_token = paid_otherwise(latest.credential, latest.model, is_fast=False)
     basis = USD if is_paid_by_the_token else QUOTA
     openers = {turn.first.response.key for turn in summary.turns}
     own = [response for response in summary.responses.values() if response.agent is None and not response.copied_from]
@@ -39,7 +39,8 @@ def _as_past(response: Response, summary: Summary, openers: set[str]) -> PastRes
         model=response.model,
         is_subagents=response.agent is not None,
         context=response.context,
-        fresh=response.tokens.input + response.tokens.written,
+        input=response.tokens.input,
+        written=response.tokens.written,
         written_for_an_hour=response.written_for_an_hour,
         read=response.tokens.read,
         output=response.tokens.output,

@@ -7,7 +7,7 @@ import statistics
 from dataclasses import dataclass, field, replace
 
 from nazar_statusline.core.context.cache import LARGE_CONTEXT
-from nazar_statusline.core.prices import SUMMARY_TOKENS
+from nazar_statusline.core.context.compaction import SUMMARY_TOKENS, request_tokens
 from nazar_statusline.core.savings.history import PastCompaction, Request, SessionHistory, rates_of
 
 _FEWEST_OWN_COMPACTIONS = 5
@@ -162,10 +162,9 @@ class Conversation:
 
     @staticmethod
     def _summary(request: Request, size: int, is_cold: bool, output: int) -> float:
-        """Return the use of a compaction's own request, which sends the whole context."""
-        rates = request.rates
-        input_rate = rates.fresh if is_cold else rates.read
-        return size * input_rate + min(output, size / 10) * rates.output
+        """Return the use of a compaction's own request."""
+        tokens = request_tokens(size, is_cold, output)
+        return request.rates.use_of(tokens.input, tokens.read, tokens.output)
 
     def begin_anew(self, request: Request, kept: int, still_cached: int) -> float:
         """Return the use of writing a new context, of reading files again, and of the request itself in it."""

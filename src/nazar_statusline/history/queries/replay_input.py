@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
 
+from nazar_statusline.core.quota.payer import FAST_MODE, paid_otherwise
 from nazar_statusline.core.savings.building import CompactionRecord, PastResponse, session_history
 from nazar_statusline.core.savings.history import QUOTA, USD, SessionHistory
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.queries.scope import IN_THE_PERIOD, Scope
-from nazar_statusline.history.queries.window_work import FAST_MODE, paid_otherwise
 
 # Whether a response is replayed, given its session, its time and its key.
 Filter = Callable[[str, float, int], bool]
@@ -23,7 +23,7 @@ def replay_input(database: Database, scope: Scope, is_wanted: Filter) -> ReplayI
     """Return the work on a subscription, unless most is known to be paid by the token. Then that, in dollars."""
     rows = database.execute(
         f"""SELECT session, key, credential, is_fast, weight,
-            time, model, agent IS NOT NULL, context, input + written, written_for_an_hour, read, output, lost,
+            time, model, agent IS NOT NULL, context, input, written, written_for_an_hour, read, output, lost,
             cause = 'idle' AND EXISTS (SELECT 1 FROM turns WHERE response = key), price
         FROM responses WHERE {IN_THE_PERIOD} AND key IS NOT NULL ORDER BY session, time""",
         scope.times,

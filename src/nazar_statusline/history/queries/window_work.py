@@ -4,28 +4,16 @@ import math
 from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache
 
-from nazar_statusline.core import models, prices, quota
+from nazar_statusline.core import prices, quota
 from nazar_statusline.core.context import cache as prompt_cache
+from nazar_statusline.core.context import compaction
 from nazar_statusline.core.quota.meter import Meter, Reading
+from nazar_statusline.core.quota.payer import CREDITS, FAST_MODE, LOGIN, paid_otherwise
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.queries.quota_windows import PastWindow
 from nazar_statusline.history.queries.scope import IN_THE_PERIOD
 
-# Why work did not draw on the window, and how that is said.
-API_KEY = "apiKey"
-PROVIDER = "otherProvider"
-FAST_MODE = "fastMode"
-CREDITS = "credits"
-LOGIN = "otherLogin"
-REASONS = {
-    API_KEY: "on an API key",
-    PROVIDER: "with another provider",
-    FAST_MODE: "in fast mode",
-    CREDITS: "on usage credits",
-    LOGIN: "on another login",
-}
 _CLOCK_SLACK_SECONDS = 1
 
 
@@ -42,18 +30,6 @@ class Work:
     credential: str | None
     is_fast: bool
     is_compaction: bool = False
-
-
-@cache
-def paid_otherwise(credential: str | None, model: str | None, is_fast: bool) -> str | None:
-    """Return why a response draws on no subscription's window, or None if it does."""
-    if credential == "cloud" or (model and not models.is_claude(model)):
-        return PROVIDER
-    if credential in ("key", "token"):
-        return API_KEY
-    if is_fast:
-        return FAST_MODE
-    return None
 
 
 class WindowWork:
@@ -194,6 +170,6 @@ def compaction_request(database: Database, moment: float, session: str, context:
     query = f"SELECT written_for_an_hour > 0 {earlier} AND written ORDER BY time DESC LIMIT 1"
     (is_for_an_hour,) = database.execute(query, [session, moment]).fetchone() or (False,)
     is_cold = moment - last_time > prompt_cache.lifetime(is_for_an_hour)
-    read = 0 if is_cold else context
-    weight = prices.weight(model, context - read, read, min(prices.SUMMARY_TOKENS, context / 10))
+    tokens = compaction.request_tokens(context, is_cold)
+    weight = prices.weight(model, tokens.input, tokens.read, tokens.output)
     return Work(moment, session, None, model, weight, None, credential, is_fast, is_compaction=True)

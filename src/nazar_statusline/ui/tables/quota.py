@@ -7,9 +7,9 @@ from rich.table import Table
 from rich.text import Text
 
 from nazar_statusline.core import formats, models, quota
+from nazar_statusline.core.quota.payer import REASONS
 from nazar_statusline.history.queries import causes
 from nazar_statusline.history.queries.quota_use import QuotaUse
-from nazar_statusline.history.queries.window_work import REASONS
 from nazar_statusline.history.quota_explanation import WindowAnswer
 from nazar_statusline.ui.tables.explanation import bar, clock, rewrote, subagents
 
