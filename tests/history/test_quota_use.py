@@ -293,3 +293,17 @@ def test_a_rebuild_of_long_ago_is_given_its_date(home):
     first, second = (used(name, 0, 50_000, at=moment) for name, moment in (("a", 1_771_290_000), ("b", 1_771_301_700)))
     path = write_transcript(home, prompt("one"), first, prompt("two"), second)
     assert "Feb 17 04:15, turn 2: rewrote 50k" in home.run("explain", path)
+
+
+def test_the_advice_on_a_window_rests_on_the_measured_shares(home):
+    work(home, "alone", range(1, 11))
+    fields = {"model": "claude-opus-5", "session": "parent", "isSidechain": True}
+    helpers = (used(f"h{minute}", 0, read=1000, output=4000, at=at(minute), **fields) for minute in range(61, 71))
+    write_transcript(home, *helpers, session="parent/subagents/agent-1")
+    readings(
+        home, *((minute, 3 * minute) for minute in range(1, 11)), *((60 + step, 30 + step) for step in range(1, 11))
+    )
+    found = explained(home)
+    assert shares(found) == {"alone": 0.75, "parent": 0.25}
+    (advice,) = found["advice"]
+    assert "took ~25%. That would have saved ~15 to 24% of this window's use" in advice

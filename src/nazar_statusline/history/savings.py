@@ -9,9 +9,9 @@ from operator import itemgetter
 
 from nazar_statusline.client.savings_setup import current_setup
 from nazar_statusline.core import formats, quota
-from nazar_statusline.core.savings.history import QUOTA
+from nazar_statusline.core.savings.history import QUOTA, SessionHistory
 from nazar_statusline.core.savings.options import Adviser, Saving, Setup, as_advice
-from nazar_statusline.core.savings.replay import Replayed
+from nazar_statusline.core.savings.replay import Replayed, as_measured
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.queries import turns_taken
 from nazar_statusline.history.queries.quota_use import QuotaUse
@@ -150,6 +150,12 @@ def _prompts_and_use(database: Database, scope: Scope, basis: str) -> tuple[int,
 
 
 def advice_on_window(database: Database, use: QuotaUse, setup: Setup) -> tuple[str, ...]:
+    """Return the advice, with figures that rest on the same shares as the rest of the window's explanation."""
     counted = {work.key for work in use.work}
-    basis, sessions = replay_input(database, Scope(use.start, use.window.end), lambda _, __, key: key in counted)
-    return as_advice(Adviser(list(sessions.values()), basis, setup).savings(), "this window's use")
+    _, sessions = replay_input(database, Scope(use.start, use.window.end), lambda _, __, key: key in counted)
+    measured = []
+    for session, share in use.sessions.items():
+        history = sessions.get(session) or SessionHistory(other_use=share)  # no transcript has its requests
+        subagents_share = sum(group.share for group in use.subagents if group.session == session)
+        measured.append(as_measured(history, share, subagents_share))
+    return as_advice(Adviser(measured, QUOTA, setup).savings(), "this window's use")

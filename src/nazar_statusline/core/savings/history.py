@@ -62,13 +62,16 @@ class Request:
 class SessionHistory:
     """The requests of one session.
 
-    `start` is the tokens that each of its contexts begins with, and `optional_start` those that could go.
+    `start` is the tokens that each of its contexts begins with, and `optional_start` those that could go. A replay
+    multiplies what the two kinds of request use by their scales, which are 1 unless the meter has measured them.
     """
 
     main: list[Request] = field(default_factory=list)
     of_subagents: list[Request] = field(default_factory=list)
     other_use: float = 0  # what no option changes, such as the advisor
     optional_start: int = 0
+    main_scale: float = 1
+    subagent_scale: float = 1
 
     @property
     def start(self) -> int:

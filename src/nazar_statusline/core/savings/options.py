@@ -149,7 +149,9 @@ class Adviser:
             return None
         change = Change(has_smaller_subagents=True)
         estimate = self.estimate(change)
-        dear = sum(one.use for session in self._sessions for one in session.of_subagents if can_be_cheaper(one))
+        dear = 0.0
+        for session in self._sessions:
+            dear += session.subagent_scale * sum(one.use for one in session.of_subagents if can_be_cheaper(one))
         how = f"Run subagents on Haiku: those on larger models took {formats.share(dear / self.real_use)}"
         return Saving(SUBAGENT_MODEL, estimate.low, estimate.high, how, change)
 

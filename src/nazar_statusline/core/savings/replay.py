@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from nazar_statusline.core.context.cache import LARGE_CONTEXT
 from nazar_statusline.core.context.compaction import SUMMARY_TOKENS, request_tokens
-from nazar_statusline.core.savings.history import PastCompaction, Request, SessionHistory, rates_of
+from nazar_statusline.core.savings.history import QUOTA, PastCompaction, Request, SessionHistory, rates_of
 
 _FEWEST_OWN_COMPACTIONS = 5
 _OUTPUT_OF_A_REREAD = 150  # tokens, for the call of the tool
@@ -76,12 +76,28 @@ class Replayed:
 def replay(session: SessionHistory, change: Change, assumed: Assumptions, basis: str) -> Replayed:
     conversation = Conversation(session, change, assumed)
     result = conversation.result
-    result.uses = [(request.time, conversation.use_of(request)) for request in session.main]
+    result.uses = [(request.time, session.main_scale * conversation.use_of(request)) for request in session.main]
     for request in session.of_subagents:
         is_moved = change.has_smaller_subagents and can_be_cheaper(request)
         use = _on_a_smaller_model(request, assumed, basis) if is_moved else request.use
-        result.uses.append((request.time, use))
+        result.uses.append((request.time, session.subagent_scale * use))
     return result
+
+
+def as_measured(session: SessionHistory, share: float, subagents_share: float) -> SessionHistory:
+    """Return the session, scaled to its `share` of a window by the meter, of which its subagents had a part.
+
+    Single requests are not scaled: the meter moves by whole points, which makes some look far dearer than they were.
+    """
+    main_use = replay(replace(session, of_subagents=[]), Change(), Assumptions(), QUOTA).use + session.other_use
+    subagents_use = sum(request.use for request in session.of_subagents)
+    main_scale = (share - subagents_share) / (main_use or 1)
+    return replace(
+        session,
+        main_scale=main_scale,
+        subagent_scale=subagents_share / (subagents_use or 1),
+        other_use=main_scale * session.other_use,
+    )
 
 
 def can_be_cheaper(request: Request) -> bool:
