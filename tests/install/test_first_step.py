@@ -87,3 +87,17 @@ def test_plugin_install_tells_the_real_state_of_the_options(home):
     states = {line.split()[0] for line in said.splitlines() if "pause_at_5h" in line}
     assert states == {"on"}
     assert "config set confirm_cold_from" in said
+
+
+def test_a_loaded_plugin_is_no_fault_where_the_files_clock_is_behind(home):
+    home.write(home.settings, ENABLED)
+    with_a_client(home, "2.1.358")
+    home.install()
+    home.run("plugin", "path")
+    home.lines([payload(10_000, "one"), payload(20_000, "two")])
+    assert "has not loaded the plugin" in str(home.json("doctor")["faults"])
+    home.process(["sh", f"{home.launcher}-plugin"], {"kind": "listen"})
+    an_hour_ago = time.time() - HOUR
+    for path in (home.nazar / "state/accounts").iterdir():
+        os.utime(path, (an_hour_ago, an_hour_ago))
+    assert "has not loaded the plugin" not in str(home.json("doctor")["faults"])
