@@ -111,7 +111,10 @@ def test_show_prints_a_file_that_the_schema_and_the_line_accept(home):
             jsonschema.validate(wrong, schema)
 
 
-@pytest.mark.parametrize(("key", "written", "understood"), [("theme", "DARK", "dark"), ("history_days", "365", "365")])
+@pytest.mark.parametrize(
+    ("key", "written", "understood"),
+    [("theme", "DARK", "dark"), ("history_days", "365", "365"), ("pause_at_7d", "90%", "90")],
+)
 def test_a_value_whose_meaning_is_plain_is_understood(home, key, written, understood):
     home.options(f'{key} = "{written}"')
     assert home.run("config", "get", key) == understood + "\n"

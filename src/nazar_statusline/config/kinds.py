@@ -110,7 +110,8 @@ def _tokens(value: object) -> int:
 def _percent(value: object) -> float:
     share = value
     if isinstance(value, str) and re.match(_PERCENT_PATTERN, value):
-        share = float(value.removesuffix("%"))
+        digits = value.removesuffix("%")
+        share = float(digits) if "." in digits else int(digits)
     if (found := number(share, 100)) is None:
         raise ValueError(f'{value!r} is not a percentage from 0 to 100, such as 75 or "75%"')
     return found
