@@ -91,7 +91,7 @@ class _Render:
         self.padding = settings.padding(client_settings)
         inputs.pid = text(getenv("CLAUDE_PID"))
         inputs.policy = policy_of(client_settings, getenv, payload.model_id)
-        needs: set[str | None] = set()
+        needs: set[str] = set()
         if will_draw:
             with Logged(self.home, "line"):
                 needs = self.layout().needs
@@ -136,7 +136,7 @@ class _Render:
         """Return what the segments need beyond the figures. Those of the default layout need nothing."""
         from nazar_statusline.line.facts import Facts
 
-        if self.layout().needs <= {None, "cause"}:  # the recorder has found the cause
+        if not self.layout().needs_facts:
             return Facts()
         from nazar_statusline.segment_data.gather import gather
 

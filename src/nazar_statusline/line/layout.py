@@ -27,4 +27,9 @@ class Layout:
                 if entry.join:
                     entry.head = before.head
         self.entries = [entry for row in self.rows for entry in row]
-        self.needs = {registry.find(entry.name).needs for entry in self.entries}
+        self.needs = {need for entry in self.entries if (need := registry.find(entry.name).needs)}
+
+    @property
+    def needs_facts(self) -> bool:
+        """Whether anything has to be gathered for it. A cause is found while the payload is recorded."""
+        return bool(self.needs - {"cause"})

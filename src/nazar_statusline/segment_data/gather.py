@@ -31,7 +31,7 @@ def gather(recorder: Recorder, layout: Layout, data: bytes, may_start_processes:
     return facts
 
 
-def _look_around(facts: Facts, recorder: Recorder, needs: set[str | None]) -> None:
+def _look_around(facts: Facts, recorder: Recorder, needs: set[str]) -> None:
     folder = recorder.inputs.payload.current_dir
     if "status" in needs and recorder.work_tree:
         facts.operation = recorder.work_tree.operation()
@@ -62,7 +62,7 @@ def _others_waiting(recorder: Recorder) -> list[str]:
     return list(names.values())
 
 
-def _read_on(facts: Facts, recorder: Recorder, needs: set[str | None]) -> None:
+def _read_on(facts: Facts, recorder: Recorder, needs: set[str]) -> None:
     home = recorder.home
     path = recorder.inputs.payload.transcript_path
     if "tokens" in needs and path:
