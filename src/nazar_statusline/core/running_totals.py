@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
-from nazar_statusline.core.values import number, whole
+from nazar_statusline.core.values import number, text, whole
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     Record = dict[str, object]
+
+
+def session_of(record: Record) -> str:
+    """Return the record's session, as a name that can be stored and shown."""
+    return text(record.get("session")) or "unknown"
 
 
 def added_by(record: Record, totals: dict[str, float]) -> float | None:
@@ -20,7 +25,7 @@ def added_by(record: Record, totals: dict[str, float]) -> float | None:
     if total is None:
         return None
     # A session that was forgotten and then resumed starts a new series.
-    series = f"{record.get('session')} {record.get('since')}"
+    series = f"{session_of(record)} {number(record.get('since'))}"
     start = total - (number(record.get("added"), 1e7) or 0)
     lowest = f"{series} lowest"
     # A clock that was set back puts records out of order, so what is counted is a span, which can grow at both ends.
@@ -45,7 +50,7 @@ def _rounded(dollars: object) -> float:
 def _added_by_older_record(record: Record, totals: dict[str, float]) -> float | None:
     """Return what a record of version 1 added. It holds only the client's own total, whichever process sent it."""
     total = number(record.get("cost"), 1e7)
-    series = str(record.get("session"))
+    series = session_of(record)
     if total is None:
         return None
     before = totals.get(series)

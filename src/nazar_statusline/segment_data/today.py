@@ -68,7 +68,7 @@ def _logged_by_session(home: Home, account: str, midnight: float, next_midnight:
             added = running_totals.added_by(record, totals)
             is_todays = midnight <= (number(record.get("time")) or 0) < next_midnight
             if added is not None and is_todays and not running_totals.is_first_total(record):
-                session = str(record.get("session"))
+                session = running_totals.session_of(record)
                 logged[session] = logged.get(session, 0) + added
         cache.save({"cursors": followed_files.dump(), "totals": totals, "logged": logged})
     if not followed_files.has_caught_up:

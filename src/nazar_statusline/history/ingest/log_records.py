@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from nazar_statusline.core import running_totals
 from nazar_statusline.core.values import LATEST_TIME, MOST_TOKENS, number, text, whole
 from nazar_statusline.system import codec
 
@@ -16,7 +17,7 @@ class LogRecord:
         get = fields.get
         self.fields = fields
         self.time: float = fields["time"]
-        self.session: str = text(get("session")) or "unknown"
+        self.session = running_totals.session_of(fields)
         self.turn: int = fields["turn"]
         self.since = number(get("since"), LATEST_TIME)
         self.series = "" if self.since is None else str(float(self.since))
