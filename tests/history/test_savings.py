@@ -202,3 +202,12 @@ def test_a_real_compaction_is_cold_by_the_caches_own_lifetime(home, split, is_co
     compaction = 5 * 8000 + (300_000 if is_cold else 3000)
     (option,) = home.json("savings")["options"]
     assert option["how"].endswith(f"took ~{400_000 / (730_000 + compaction):.0%}")
+
+
+def test_a_damaged_record_of_a_change_is_named_and_the_settings_stay(home):
+    home.run("savings", "--apply", "compact-earlier", "--yes")
+    applied = home.settings.read_bytes()
+    (path,) = (home.nazar / "installs").glob("savings-*.json")
+    path.write_text(path.read_text().replace('"path"', '"mistyped"'))
+    assert f"{path} is damaged" in home.run("savings", "--undo", "compact-earlier", code=1)
+    assert home.settings.read_bytes() == applied

@@ -3,7 +3,9 @@
 import os
 import time
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
 
 from nazar_statusline.client import settings as client_settings
 from nazar_statusline.client.savings_setup import SUBAGENT_VARIABLES, WINDOW_KEY, WINDOW_VARIABLE
@@ -21,10 +23,17 @@ from nazar_statusline.store import applied_savings
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import files
 
-# One edited value of the settings: its `path` and `value`, what was there `before`, and whether we `made_its_parent`.
-Edit = dict[str, Any]
 _COLD_CHECK = "confirm_cold_from"
 _SMALLEST_WINDOW = 100_000  # the client ignores a smaller one
+
+
+class Edit(msgspec.Struct):
+    """One edited value of the settings. `before` is unset if the key was not there."""
+
+    path: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
+    value: Any
+    made_its_parent: bool
+    before: Any = msgspec.UNSET
 
 
 def plan_apply(home: Home, config_dir: str, name: str, compact_at: int) -> Plan:
@@ -36,7 +45,8 @@ def plan_apply(home: Home, config_dir: str, name: str, compact_at: int) -> Plan:
     else:
         edits = _edits(settings, _wanted(name, settings, config_dir, compact_at))
         plan.edit(settings.encode(_with_edits(settings.text, edits)))
-        entry = {"edits": _joined(applied.get(name, {}).get("edits", []), edits)}
+        earlier = _recorded_edits(home, config_dir, applied.get(name, {}))
+        entry = {"edits": msgspec.to_builtins(_joined(earlier, edits))}
     if not plan.changes_anything:
         plan.outcome = "That is so already, and nothing was changed."
         return plan
@@ -57,7 +67,7 @@ def plan_undo(home: Home, config_dir: str, name: str) -> Plan:
     if name == FRESH_START:
         _turn_off_the_cold_check(home, plan, entry)
     else:
-        edits = entry.get("edits", [])
+        edits = _recorded_edits(home, config_dir, entry)
         originals = (backup for backup in settings.backups() if _without_edits(backup.text, edits) == backup.text)
         restored = without_our_edit(
             settings, lambda text: _with_edits(text, edits), lambda text: _without_edits(text, edits), originals
@@ -68,6 +78,14 @@ def plan_undo(home: Home, config_dir: str, name: str) -> Plan:
     else:
         plan.remove(applied_savings.path(home, config_dir))
     return plan
+
+
+def _recorded_edits(home: Home, config_dir: str, entry: dict[str, Any]) -> list[Edit]:
+    try:
+        return msgspec.convert(entry.get("edits", []), list[Edit])
+    except msgspec.ValidationError as error:
+        path = applied_savings.path(home, config_dir)
+        raise Refusal(f"{path} is damaged: {error}. Change the settings by hand, and delete that file.") from None
 
 
 def _wanted(name: str, settings: Settings, config_dir: str, compact_at: int) -> dict[tuple[str, ...], object]:
@@ -102,49 +120,53 @@ def _edits(settings: Settings, wanted: dict[tuple[str, ...], object]) -> list[Ed
     edits = []
     for path, value in wanted.items():
         parent = at(settings.document, *path[:-1])
-        edit: Edit = {"path": list(path), "value": value, "made_its_parent": parent is None}
-        if isinstance(parent, dict) and path[-1] in parent:
-            edit["before"] = parent[path[-1]]
-        if "before" not in edit or not splice.same(edit["before"], value):
+        edit = Edit(path, value, made_its_parent=parent is None)
+        if isinstance(parent, dict):
+            edit.before = parent.get(path[-1], msgspec.UNSET)
+        if not _replaces(edit, value):
             edits.append(edit)
     return edits
 
 
+def _replaces(edit: Edit, value: object) -> bool:
+    """Return whether this value was there before the edit."""
+    return edit.before is not msgspec.UNSET and splice.same(edit.before, value)
+
+
 def _joined(earlier: list[Edit], later: list[Edit]) -> list[Edit]:
     """Merge two lists of edits. Applied a second time, an option still goes back to what was there before the first."""
-    by_path = {tuple(edit["path"]): edit for edit in earlier}
+    by_path = {edit.path: edit for edit in earlier}
     for edit in later:
-        first = by_path.get(tuple(edit["path"]))
-        is_still_ours = first and splice.same(first["value"], edit.get("before"))
-        if first and is_still_ours:
-            by_path[tuple(edit["path"])] = first | {"value": edit["value"]}
+        first = by_path.get(edit.path)
+        if first and _replaces(edit, first.value):
+            by_path[edit.path] = msgspec.structs.replace(first, value=edit.value)
         else:
-            by_path[tuple(edit["path"])] = edit
+            by_path[edit.path] = edit
     return list(by_path.values())
 
 
 def _with_edits(text: str, edits: list[Edit]) -> str:
     for edit in edits:
-        *parent, key = edit["path"]
+        *parent, key = edit.path
         holder = at(splice.parse(text), *parent)
         if isinstance(holder, dict):
-            text = splice.put(text, *parent, key, value=edit["value"])
+            text = splice.put(text, *edit.path, value=edit.value)
         elif len(parent) == 1:
-            text = splice.put(text, *parent, value={key: edit["value"]})
+            text = splice.put(text, *parent, value={key: edit.value})
     return text
 
 
 def _without_edits(text: str, edits: list[Edit]) -> str:
     """Take our edits back. A value that the user has changed since is theirs, and stays."""
     for edit in reversed(edits):
-        *parent, key = edit["path"]
-        if not splice.same(at(splice.parse(text), *parent, key), edit["value"]):
+        if not splice.same(at(splice.parse(text), *edit.path), edit.value):
             continue
-        if "before" in edit:
-            text = splice.put(text, *parent, key, value=edit["before"])
+        if edit.before is not msgspec.UNSET:
+            text = splice.put(text, *edit.path, value=edit.before)
             continue
-        text = splice.drop(text, *parent, key)
-        if edit["made_its_parent"] and at(splice.parse(text), *parent) == {}:
+        text = splice.drop(text, *edit.path)
+        parent = edit.path[:-1]
+        if edit.made_its_parent and at(splice.parse(text), *parent) == {}:
             text = splice.drop(text, *parent)
     return text
 
