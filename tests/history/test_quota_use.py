@@ -191,10 +191,30 @@ def test_after_a_fall_it_explains_from_the_fall_on(home):
     assert [found[key] for key in ("usedPct", "ranOutAt", "from")] == [20, None, stamp(at(60)).replace(".000", "")]
 
 
-def test_one_late_and_lower_reading_is_no_fall(home):
+@pytest.mark.parametrize(
+    "heard",
+    [
+        [(1, 60), (2, 50), (3, 62)],
+        [(1, 50), (3, 54), (5, 58), (6, 51), (7, 52), (8, 64)],
+        [(1, 50), (3, 54), (5, 58), (6, 51)],
+    ],
+    ids=["one", "two in a row", "the last"],
+)
+def test_late_and_lower_readings_are_no_fall(home, heard):
     work(home, "s1", [1])
-    readings(home, (1, 60), (2, 50), (3, 62))
+    readings(home, *heard)
     assert explained(home)["from"] == stamp(START).replace(".000", "")
+
+
+@pytest.mark.parametrize(
+    "heard",
+    [[(1, 50), (20, 58), (40, 51), (41, 52)], [(38, 5), (39, 90), (40, 51), (41, 52)]],
+    ids=["after a quiet time", "deeper than a response can lag"],
+)
+def test_a_fall_to_above_an_earlier_reading_is_one_too(home, heard):
+    work(home, "s1", [40])
+    readings(home, *heard)
+    assert explained(home)["usedPct"] == 52
 
 
 @pytest.mark.parametrize("is_installed_later", [False, True])

@@ -36,6 +36,13 @@ def test_an_early_burst_that_is_over_gives_no_warning(home):
     assert heard(home, (20, 30), (40, 60), (70, 61), (100, 62), (130, 63)) == "5h 63%"
 
 
+def test_slow_responses_that_read_low_do_not_raise_the_pace(home):
+    steady = [(minute, minute) for minute in range(40, 61)]
+    with_dips = [(minute, percent - 5 * (minute % 2)) for minute, percent in steady]
+    minutes = heard(home, *with_dips).removeprefix("5h 60% out in ~").removesuffix("m")
+    assert int(minutes) == pytest.approx(40, abs=4)
+
+
 def test_a_single_reading_goes_by_the_average(home):
     assert heard(home, (60, 60)) == "5h 60% out in ~40m"
 

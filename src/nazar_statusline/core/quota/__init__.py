@@ -58,8 +58,9 @@ class QuotaWindow:
             pace = earlier.percent / max(PACE_SECONDS, 5 * HOUR - (self.resets_at - earlier.observed_at))
         seconds = max(1, self.observed_at - earlier.observed_at)
         kept = _left_after(seconds)
-        gain = max(0, self.percent - earlier.percent)
-        self.pace = round(kept * pace + (1 - kept) * gain / seconds, 9)
+        # A slow response reads low. Its dip counts against the pace, or the rise after it would count twice.
+        gain = self.percent - earlier.percent
+        self.pace = round(max(0, kept * pace + (1 - kept) * gain / seconds), 9)
 
     def seconds_until_full(self, now: float) -> float | None:
         """Return when it runs out, if that comes before the reset."""

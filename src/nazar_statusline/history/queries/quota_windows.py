@@ -2,18 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 from typing import Any
 
 from nazar_statusline.core import quota
 from nazar_statusline.core.formats import DAY
 from nazar_statusline.core.quota import QuotaWindow
+from nazar_statusline.core.quota.falls import last_fall
 from nazar_statusline.core.quota.meter import Reading
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.queries.scope import Scope
 
-# A slow response brings a figure that others have overtaken, so a small dip is no fall.
-_SMALLEST_FALL = 2
 _OVERLAPPING_WINDOWS = 8
 _LOGGED = "SELECT account, name, time, percent, resets_at, session, 0 FROM quota_readings"
 _REFUSED = """SELECT account, hit.name, time, 100, resets_at, session, 1 FROM limit_hits AS hit
@@ -54,17 +52,12 @@ class PastWindow:
         return self.full_at
 
     def since_last_fall(self) -> "PastWindow":
-        """Return the part from the last fall on. A change of plan or a reset by hand lowers the figure."""
-        window = self
-        highest = 0.0
-        following = [*self.readings[2:], None]
-        for place, (before, reading) in enumerate(pairwise(self.readings)):
-            highest = max(highest, before.percent)
-            after = following[place] or reading
-            if max(reading.percent, after.percent) < highest - _SMALLEST_FALL:
-                window = replace(self, start=reading.time, readings=self.readings[place + 1 :], fell_after=before.time)
-                highest = 0
-        return window
+        """Return the part from the last fall on, or the whole window if its figure never fell."""
+        place = last_fall(self.readings)
+        if place is None:
+            return self
+        since = self.readings[place:]
+        return replace(self, start=since[0].time, readings=since, fell_after=self.readings[place - 1].time)
 
     def within(self, scope: Scope) -> "PastWindow":
         """Return it with the readings of a period, and the one that held as the period began."""
