@@ -175,6 +175,20 @@ def test_what_did_not_draw_on_the_window_is_shown_apart(home, reason, other):
     assert "Not from this window: ~$0." in home.run("explain", "--quota")
 
 
+@pytest.mark.parametrize(
+    ("asked", "answered", "apart"),
+    [(89, 91, []), (90.5, 91, ["credits"]), (89, 120, ["credits"])],
+    ids=["under way", "asked for later", "held"],
+)
+def test_a_response_that_was_under_way_as_the_window_ran_out_is_not_on_credits(home, asked, answered, apart):
+    write_transcript(home, used("a", 1000, at=at(5)), refusal(at(90), at(300)))
+    helper = prompt("go", at=at(asked), isSidechain=True), used("h", 1000, at=at(answered), isSidechain=True)
+    write_transcript(home, *helper, session="s1/subagents/agent-1")
+    found = explained(home)
+    assert [one["reason"] for one in found["apart"]] == apart
+    assert ("subagents" in shares(found, "causes", "name")) == (not apart)
+
+
 def test_the_subagents_of_a_session_on_an_api_key_are_apart_too(home):
     work(home, "s1", [1], before=line("api-request-route", credential="key"))
     write_transcript(home, used("h", 1000, at=at(2), isSidechain=True), session="s1/subagents/agent-1")

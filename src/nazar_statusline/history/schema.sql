@@ -29,7 +29,7 @@ CREATE TABLE responses (
   model TEXT, agent TEXT, message INTEGER, file INTEGER, credential TEXT,
   input INTEGER, output INTEGER, written INTEGER, written_for_an_hour INTEGER, read INTEGER,
   web_searches INTEGER, is_fast INTEGER, is_us_only INTEGER,
-  context INTEGER, read_start INTEGER, read_results INTEGER, read_prompts INTEGER,
+  requested_at REAL, context INTEGER, read_start INTEGER, read_results INTEGER, read_prompts INTEGER,
   fresh_start INTEGER, fresh_results INTEGER, fresh_prompts INTEGER, lost INTEGER, cause TEXT, pause REAL,
   price REAL, weight REAL, cost REAL
 );

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from nazar_statusline.system import timestamps
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nazar_statusline.core.tokens import Tokens
@@ -49,6 +51,13 @@ class Response(Event):
     @property
     def message(self) -> str:
         return f"{self.message_id} {self.tokens.sent}"
+
+    def requested_at(self, previous_time: float) -> float | None:
+        """Return the time of the prompt or result that it answers, if that came after the response before it."""
+        moment = timestamps.read(self.request_timestamp)
+        if moment is not None and previous_time <= moment <= (self.time or 0):
+            return moment
+        return None
 
 
 class Call:

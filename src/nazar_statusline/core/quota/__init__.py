@@ -14,6 +14,7 @@ _NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyz0123456789_")
 _MOST_WINDOWS = 16
 SAME_RESET_SECONDS = 60
 SETTLING_SECONDS = 10  # a reading can come this long before its own response is written down
+LONGEST_RESPONSE_SECONDS = 10 * formats.MINUTE
 PACE_SECONDS = 18 * formats.MINUTE  # the time constant of the recent pace
 _E = 2.718281828459045  # `math` is a shared library, and would cost a render its loading
 # The request that uses up a timed window can overshoot it a little. A spend limit can be passed by far.

@@ -6,10 +6,10 @@ A response brings the figure from when it began. Beside other work a slow one th
 from collections.abc import Sequence
 
 from nazar_statusline.core.formats import MINUTE
+from nazar_statusline.core.quota import LONGEST_RESPONSE_SECONDS
 from nazar_statusline.core.quota.meter import Reading
 
 _SMALLEST_FALL = 2
-_LONGEST_RESPONSE_SECONDS = 10 * MINUTE
 _MOST_POINTS_A_SECOND = 4 / MINUTE
 
 
@@ -19,7 +19,7 @@ def last_fall(readings: Sequence[Reading]) -> int | None:
     highest = 0.0
     recent = 0  # the place of the oldest reading that a response can have outlasted
     for place, reading in enumerate(readings):
-        while readings[recent].time < reading.time - _LONGEST_RESPONSE_SECONDS:
+        while readings[recent].time < reading.time - LONGEST_RESPONSE_SECONDS:
             recent += 1
         lowest_without_a_fall = highest - _SMALLEST_FALL - _most_lag(reading, readings[recent], highest)
         if all(one.percent < lowest_without_a_fall for one in readings[place : place + 2]):

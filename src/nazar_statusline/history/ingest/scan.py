@@ -108,6 +108,7 @@ class _RowMaker:
         # The responses before a file's first time are given that one, and with none at all the file's own.
         times = (response.time for response in summary.responses.values())
         self.first_time = next(filter(None, times), task.file.modified_at)
+        self.latest_times: dict[str | None, float] = {}  # of a response, by subagent
 
     def scan(self) -> Scan:
         for response in self.summary.responses.values():
@@ -151,8 +152,10 @@ class _RowMaker:
             web_searches=response.web_searches,
             is_fast=int(response.is_fast),
             is_us_only=int(response.is_us_only),
+            requested_at=response.requested_at(self.latest_times.get(response.agent, 0)),
             context=response.context,
         )
+        self.latest_times[response.agent] = moment
         if makeup := self.summary.makeups.get(response.key):
             row.read_start, row.read_results, row.read_prompts = makeup[:3]
             row.fresh_start, row.fresh_results, row.fresh_prompts = makeup[3:]

@@ -37,7 +37,8 @@ class ResponseRow:
     web_searches: int = 0
     is_fast: int = 0
     is_us_only: int = 0
-    # The size of the main conversation, its `Makeup`, and a rebuild of the cache.
+    # When it was asked for, the size of the main conversation, its `Makeup`, and a rebuild of the cache.
+    requested_at: float | None = None
     context: int | None = None
     read_start: int | None = None
     read_results: int | None = None
@@ -74,7 +75,7 @@ def _names(first: str, last: str) -> list[str]:
 _OWNER = _names("key", "time")
 _SOURCE = _names("model", "credential")
 _CHARGES = _names("input", "is_us_only")
-_EXPLANATION = _names("context", "pause")
+_EXPLANATION = _names("requested_at", "pause")
 
 
 def load(database: Database, condition: str, *parameters: object) -> list[ResponseRow]:

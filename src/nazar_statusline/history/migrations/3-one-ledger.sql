@@ -7,7 +7,7 @@ CREATE TABLE responses (
   model TEXT, agent TEXT, message INTEGER, file INTEGER, credential TEXT,
   input INTEGER, output INTEGER, written INTEGER, written_for_an_hour INTEGER, read INTEGER,
   web_searches INTEGER, is_fast INTEGER, is_us_only INTEGER,
-  context INTEGER, read_start INTEGER, read_results INTEGER, read_prompts INTEGER,
+  requested_at REAL, context INTEGER, read_start INTEGER, read_results INTEGER, read_prompts INTEGER,
   fresh_start INTEGER, fresh_results INTEGER, fresh_prompts INTEGER, lost INTEGER, cause TEXT, pause REAL,
   price REAL, weight REAL, cost REAL
 );
@@ -17,7 +17,7 @@ CREATE INDEX responses_by_session ON responses (session, time);
 -- taken to have the same mix.
 INSERT INTO responses
 SELECT key, session, is_copy, time, model, agent, message, NULL, NULL, input, output, written, for_an_hour, read, 0, 0, 0,
-  CASE WHEN agent IS NULL AND (on_start IS NOT NULL OR message IS NULL) THEN nullif(input + written + read, 0) END,
+  NULL, CASE WHEN agent IS NULL AND (on_start IS NOT NULL OR message IS NULL) THEN nullif(input + written + read, 0) END,
   read_start, round((read - read_start) * on_results / rest), round((read - read_start) * on_prompts / rest),
   fresh_start, round((fresh - fresh_start) * on_results / rest), round((fresh - fresh_start) * on_prompts / rest),
   lost, cause, pause, NULL, NULL, NULL

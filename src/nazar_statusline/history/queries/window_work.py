@@ -15,6 +15,7 @@ from nazar_statusline.history.queries.quota_windows import PastWindow
 from nazar_statusline.history.queries.scope import IN_THE_PERIOD
 
 _CLOCK_SLACK_SECONDS = 1
+_RENDER_DELAY_SECONDS = 2  # a quick tool can end before the reading of the response that called it is logged
 
 
 @dataclass(slots=True)
@@ -29,7 +30,16 @@ class Work:
     cost: float | None
     credential: str | None
     is_fast: bool
+    requested_at: float | None = None
     is_compaction: bool = False
+
+    def began_after(self, moment: float) -> bool:
+        """Return whether its request went out after that moment. One that was under way by then has drawn before."""
+        if self.time <= moment + _CLOCK_SLACK_SECONDS:
+            return False
+        if self.requested_at is None or self.time - self.requested_at > quota.LONGEST_RESPONSE_SECONDS:
+            return True  # as when it was held, or sent again
+        return self.requested_at > moment - _RENDER_DELAY_SECONDS
 
 
 class WindowWork:
@@ -63,7 +73,7 @@ class WindowWork:
 
     def _responses(self) -> list[Work]:
         rows = self._database.execute(
-            f"""SELECT time, session, key, model, weight, cost, credential, is_fast FROM responses
+            f"""SELECT time, session, key, model, weight, cost, credential, is_fast, requested_at FROM responses
             WHERE {IN_THE_PERIOD} AND (SELECT account FROM sessions WHERE id = session) = :account""",
             self._period,
         )
@@ -111,14 +121,14 @@ class WindowWork:
         return not is_of_this_window
 
     def _sort_out(self, all_work: list[Work]) -> None:
-        credits_from = (self.window.full_at or math.inf) + _CLOCK_SLACK_SECONDS
+        full_at = self.window.full_at or math.inf
         transcribed = {work.session for work in all_work if work.key is not None}
         only_logged = {reading.session for reading in self.window.readings} - transcribed
         for work in all_work:
             reason = paid_otherwise(work.credential, work.model, work.is_fast)
             if reason in (None, FAST_MODE) and self._is_of_another_login(work):
                 reason = LOGIN
-            elif reason is None and work.time > credits_from:
+            elif reason is None and work.began_after(full_at):
                 reason = CREDITS
             if reason:
                 self._set_apart(reason, work)

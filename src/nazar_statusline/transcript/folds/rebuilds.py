@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from nazar_statusline.core.context.cache import lifetime, lost_tokens
-from nazar_statusline.system import timestamps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,8 +62,9 @@ class RebuildFinder:
         """
         if not previous.time or not response.time:
             return False
-        earlier = _requested_at(previous, self._time_before_previous or 0, previous.time)
-        return _requested_at(response, previous.time, response.time) - earlier > self._lifetime
+        earlier = previous.requested_at(self._time_before_previous or 0) or previous.time
+        later = response.requested_at(previous.time) or response.time
+        return later - earlier > self._lifetime
 
     def _cause(self, previous: Response, response: Response, is_resumed: bool) -> str:
         if self._has_expired(previous, response):
@@ -80,11 +80,3 @@ class RebuildFinder:
         if response.miss_reason in _NO_REASONS:
             return UNEXPLAINED
         return str(response.miss_reason)
-
-
-def _requested_at(response: Response, earliest: float, latest: float) -> float:
-    """Return the time of the prompt or result that the response answers, or else its own."""
-    moment = timestamps.read(response.request_timestamp)
-    if moment is not None and earliest <= moment <= latest:
-        return moment
-    return latest
