@@ -4,23 +4,16 @@ Each folder in it stands for one account. Limits of 20% to 90% of its busiest wi
 response brings a reading in whole points, as the real meter's does, and a warning is "out within 30 minutes".
 """
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-from recorded import folder_to_test_on, index_of
+from recorded import Work, folder_to_test_on, windows_of, work_by_project
 
 from nazar_statusline.core.formats import HOUR, MINUTE
 from nazar_statusline.core.quota import FIVE_HOUR, QuotaWindow
 
 _LIMITS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 _WARNING_SECONDS = 30 * MINUTE
-
-
-class Work(NamedTuple):
-    time: float
-    weight: float
 
 
 @dataclass
@@ -40,17 +33,6 @@ class Trial:
     def was_foretold(self) -> bool:
         ran_out_at = self.ran_out_at or 0
         return any(15 * MINUTE <= ran_out_at - warned_at <= HOUR for warned_at in self.warnings)
-
-
-def windows_of(series: list[Work]) -> Iterator[list[Work]]:
-    """Cut the work into windows, each of which begins with the first response after the last one's end."""
-    window: list[Work] = []
-    for work in series:
-        if window and work.time >= window[0].time + 5 * HOUR:
-            yield window
-            window = []
-        window.append(work)
-    yield window
 
 
 def trial(window: list[Work], limit: float, follows_the_pace: bool) -> Trial:
@@ -83,17 +65,11 @@ def trials(projects: list[list[Work]], follows_the_pace: bool) -> Iterator[Trial
 
 
 def main() -> None:
-    projects: dict[str, list[Work]] = defaultdict(list)
-    folder = folder_to_test_on(__doc__)
-    project_of = {path.stem: path.parent.name for path in folder.glob("*/*")}
-    with index_of(folder) as database:
-        query = "SELECT session, time, weight FROM responses WHERE weight > 0 ORDER BY time"
-        for session, moment, weight in database.execute(query):
-            projects[project_of.get(session, session)].append(Work(moment, weight))
+    projects = work_by_project(folder_to_test_on(__doc__))
     print("| Pace | Run-outs | Foretold 15 to 60 minutes ahead | Warned windows | That did run out |")
     print("|---|--:|--:|--:|--:|")
     for name, follows_the_pace in (("The window's average", False), ("The recent pace", True)):
-        results = [one for one in trials(list(projects.values()), follows_the_pace) if one.left_time_to_warn]
+        results = [one for one in trials(projects, follows_the_pace) if one.left_time_to_warn]
         ran_out = [result for result in results if result.ran_out_at]
         warned = [result for result in results if result.warnings]
         foretold = sum(result.was_foretold for result in ran_out) / len(ran_out)

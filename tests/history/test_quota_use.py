@@ -128,6 +128,20 @@ def test_models_weigh_as_their_input_prices(home):
     assert shares(explained(home), "models", "name") == {"claude-opus-5": 0.83, "claude-haiku-4-5-20251001": 0.17}
 
 
+@pytest.mark.parametrize("lag", [0, 1], ids=["in its own reading", "only in the next"])
+def test_a_response_gets_its_points_whenever_the_meter_shows_them(home, lag):
+    dear = [10, 30, 50]
+    cheap = [minute + later for minute in dear for later in (10, 11, 12, 13)]
+    work(home, "dear", dear, output=40_000)
+    work(home, "cheap", cheap, output=4000)
+    minutes = sorted(dear + cheap)
+    points = [10 if minute in dear else 1 for minute in minutes]
+    readings(home, *((minute, sum(points[: place + 1 - lag])) for place, minute in enumerate(minutes)))
+    found = explained(home)
+    assert shares(found) == {"dear": 0.71, "cheap": 0.29}
+    assert found["elsewherePct"] == 0
+
+
 def test_the_users_own_meter_outranks_the_weights(home):
     work(home, "first", range(1, 11))
     work(home, "second", range(61, 71))

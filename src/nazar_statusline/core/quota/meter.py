@@ -2,8 +2,12 @@
 
 A reading comes with a response of ours, so the one that ends a silence includes what that response took. How much
 that was is judged by the other stretches of the window, and a gain well above it came from elsewhere.
+
+It is not published whether a response's own use shows in its reading, or only in the next. The first is assumed,
+unless the window's readings fit the second clearly better.
 """
 
+import math
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +22,8 @@ _ROUNDING_POINTS = 1
 _FEWEST_POINTS_FOR_A_SIZE = 10
 _POINTS_A_STEP = 4  # of the steps on which the weights are tested; fewer would mostly test the rounding
 _FEWEST_STEPS = 4
+_FEWEST_READINGS_FOR_A_LAG = 12
+_CLEARLY_BETTER = 0.7
 
 
 class Reading(NamedTuple):
@@ -64,6 +70,10 @@ class Meter:
         self._weights = weights
         self._has_untimed_work = bool(untimed)
         self._stretches = _stretches(origin, readings, times, weights, untimed)
+        if len(readings) >= _FEWEST_READINGS_FOR_A_LAG:
+            lagging = _stretches(origin, _before_their_responses(origin, readings, times), times, weights, untimed)
+            if _misfit(lagging) < _CLEARLY_BETTER * _misfit(self._stretches):
+                self._stretches = lagging
         if all(reading.percent % 1 == 0 for reading in readings):
             self._tick = 1.0
         else:
@@ -190,6 +200,26 @@ def _stretches(
         found.append(_Stretch(first, end, points, sum(weights[first:end]), has_a_pause, is_silent, is_timed))
         highest = max(highest, later.percent)
     return found
+
+
+def _before_their_responses(origin: Reading, readings: Sequence[Reading], times: Sequence[float]) -> list[Reading]:
+    """Return the readings, each moved to just before the response that it came with. A refusal came with none."""
+    moved = []
+    latest = origin.time
+    for reading in readings:
+        place = bisect_right(times, reading.time)
+        moment = reading.time
+        if place and not reading.is_refusal:
+            moment = math.nextafter(times[place - 1], 0)
+        latest = max(latest, moment)
+        moved.append(Reading(latest, reading.percent))
+    return moved
+
+
+def _misfit(stretches: list[_Stretch]) -> float:
+    """Return the points by which the stretches differ from one rate for all."""
+    rate = sum(one.points for one in stretches) / (sum(one.weight for one in stretches) or 1)
+    return sum(abs(one.points - rate * one.weight) for one in stretches)
 
 
 def _highest_local_rate(stretches: list[_Stretch]) -> float | None:
