@@ -74,11 +74,14 @@ def _usage(home: Home, binary: Path) -> None:
 
 def _with_a_past(scratch: Path, days: int, transcript_days: int = 30) -> Home:
     """The index has it all, and as the client leaves them, only the latest transcripts are still there."""
+    before_the_reading = time.time()
     home = with_sessions(scratch, f"past-{days}", 1)
     home.fill_history(_RECORDS_A_DAY * days, days=days)
     for oldest in range(days, 0, -transcript_days):
         shutil.rmtree(home.path / ".claude/projects")
         transcripts.fill_days(home.path / ".claude", range(max(0, oldest - transcript_days), oldest))
+        for path in (home.path / ".claude/projects").rglob("*.jsonl"):
+            os.utime(path, (before_the_reading, before_the_reading))  # or `limits` too would open the index
         home.cli("usage")
     return home
 
@@ -88,7 +91,6 @@ def _as_the_past_grows(scratch: Path) -> None:
     homes = {days: _with_a_past(scratch, days) for days in (30, 365, 5 * 365)}
     commands = (
         "limits",
-        "limits --json",
         "usage",
         "explain --quota",
         "explain --quota 7d",
