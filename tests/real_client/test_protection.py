@@ -1,6 +1,7 @@
 """The pause holds the right work and ends with its reason, and an idle terminal stays current."""
 
 import json
+import threading
 import time
 
 import pytest
@@ -19,6 +20,13 @@ def pause_a_turn(client, *later_tokens):
     client.send("a job", 20_000, *later_tokens or [21_000])
     client.terminal.wait_for("Paused until")
     assert len(client.api.arrivals) == 1
+
+
+def talk_until_titled(client, fraction):
+    """The request for a title goes out beside the second prompt's, and brings a figure of its own."""
+    use(client, fraction)
+    client.prompt("hello", 20_000)
+    client.prompt("again", 20_500)
 
 
 @pytest.fixture
@@ -63,16 +71,32 @@ def test_one_key_frees_a_subagent_that_esc_left_waiting(pausing):
 
 
 def test_a_prompt_typed_at_96_is_held_at_100_until_the_key(pausing):
-    use(pausing, 0.96)
-    pausing.prompt("hello", 20_000)
+    talk_until_titled(pausing, 0.96)
     pausing.api.on_credits = True
     pausing.send("typed at 96%", 21_000, 22_000, 23_000)
     pausing.terminal.wait_for("going on may spend usage credits")
-    assert len(pausing.api.arrivals) == 2
+    assert len(pausing.api.arrivals) == 3
     pausing.terminal.keys("2")
-    eventually(lambda: len(pausing.api.arrivals) == 4)
+    eventually(lambda: len(pausing.api.arrivals) == 5)
     pausing.terminal.wait_for("Usage credits are paying now")
     pausing.prompt("still this window", 24_000)
+
+
+def test_a_slow_response_that_reads_low_lets_nothing_run_on_into_credits(plugged, pausing):
+    talk_until_titled(pausing, 0.98)
+    may_end = pausing.api.slow_response = threading.Event()
+    slow = pausing.terminal
+    pausing.send("a slow one", 21_000)
+    eventually(lambda: pausing.api.slow_response is None)
+    pausing.start()
+    pausing.api.on_credits = True
+    pausing.send("a job", 22_000, 23_000)
+    pausing.terminal.wait_for("going on may spend usage credits")
+    may_end.set()
+    slow.wait_for("21k/")
+    time.sleep(3)  # a held request looks twice a second whether its reason is gone
+    assert len(pausing.api.arrivals) == 4
+    assert "100%" in plugged.run("limits")
 
 
 def test_a_switch_of_the_pane_turns_the_weekly_pause_on_in_mid_session(plugged, client):

@@ -43,6 +43,11 @@ def test_slow_responses_that_read_low_do_not_raise_the_pace(home):
     assert int(minutes) == pytest.approx(40, abs=4)
 
 
+@pytest.mark.parametrize(("minute", "percent", "shown"), [(62, 97, 100), (62, 20, 20), (75, 97, 97)])
+def test_only_a_slow_response_leaves_a_used_up_window_at_100(home, minute, percent, shown):
+    assert heard(home, (60, 100), (minute, percent)).startswith(f"5h {shown}%")
+
+
 def test_a_single_reading_goes_by_the_average(home):
     assert heard(home, (60, 60)) == "5h 60% out in ~40m"
 

@@ -21,6 +21,7 @@ class Api(ThreadingHTTPServer):
         self.usage = {}  # members that take the place of those in each response's usage
         self.arrivals = []  # the time of each request of a conversation, and not of those for a title
         self.seconds = 0.5  # past the client's 300 ms debounce
+        self.slow_response = None  # an event: the next scripted response sends its headers, and its end waits for that
 
     def last_messages(self):
         return next(request["messages"] for request in reversed(self.requests) if request.get("tools"))
@@ -105,4 +106,9 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in limit.items():
             self.send_header(f"anthropic-ratelimit-unified-{name}", str(value))
         self.end_headers()
-        self.wfile.write(body.encode())
+        beginning, last_event, rest = body.partition("event: content_block_stop")
+        self.wfile.write(beginning.encode())
+        if tokens > 100 and (may_end := self.server.slow_response):
+            self.server.slow_response = None
+            may_end.wait(120)
+        self.wfile.write((last_event + rest).encode())

@@ -12,6 +12,7 @@ SPEND_LIMIT = "spend_limit"
 _KINDS = {FIVE_HOUR: ("5h", 5 * HOUR), SEVEN_DAY: ("7d", 7 * DAY), SPEND_LIMIT: ("spend", None)}
 _NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyz0123456789_")
 _MOST_WINDOWS = 16
+_NEARLY_USED_UP = 90
 SAME_RESET_SECONDS = 60
 SETTLING_SECONDS = 10  # a reading can come this long before its own response is written down
 LONGEST_RESPONSE_SECONDS = 10 * formats.MINUTE
@@ -49,6 +50,16 @@ class QuotaWindow:
     def ends_by(self) -> float:
         """Return the reset, or with none reported the latest time it can be."""
         return self.resets_at or self.observed_at + (length(self.name) or 7 * DAY)
+
+    def lags_behind_used_up(self, known: QuotaWindow) -> bool:
+        """Return whether this lower reading is a slow response's, from before the known window was used up.
+
+        A response brings the figure from when it began. Taking that for news would lift every hold at the limit.
+        """
+        if not _NEARLY_USED_UP <= self.percent < 100 <= known.percent:
+            return False
+        is_soon_after = self.observed_at - known.observed_at < LONGEST_RESPONSE_SECONDS
+        return is_soon_after and same_reset(self.resets_at or 0, known.resets_at or 0)
 
     def follow(self, earlier: QuotaWindow) -> None:
         """Work out the recent pace from the reading before this one. The week keeps its average, which spans days."""

@@ -2,8 +2,8 @@
 
 A config dir can be logged in to one account after another, and sessions of both may stay open. No payload names its
 account, but two windows of one length that are both running and reset at different times cannot be the same one's.
-So the quota is a list of logins, the one heard from last in front. No rule here compares the times of two readings:
-what came with a response is news, and news wins.
+So the quota is a list of logins, the one heard from last in front. What came with a response is news, and news wins
+whatever the clock says. Only a window that has just been used up stays so.
 """
 
 from __future__ import annotations
@@ -110,7 +110,7 @@ def _merged(known: Login, offered: Login, novelty: str, now: float) -> Login:
 
 
 def _beats(candidate: QuotaWindow, known: QuotaWindow, novelty: str, now: float) -> bool:
-    if novelty == REPEAT or not candidate.is_current(now):
+    if novelty == REPEAT or not candidate.is_current(now) or candidate.lags_behind_used_up(known):
         return False
     # Within one window the figure only rises, so the higher of two undated readings is the newer.
     return novelty == NEWS or candidate.percent > known.percent or not known.is_current(now)

@@ -121,10 +121,12 @@ def newest_windows(message: Message, known: list[logins.Login]) -> list[quota.Qu
     newest = {window.name: window for window in own}
     for shared in logins.shown_by(known, own, time.time()) if own else ():
         heard = newest.get(shared.name)
-        if heard and (shared.observed_at >= heard_at or shared.percent == heard.percent):
+        if heard is None:
+            continue
+        heard.observed_at = heard_at
+        if shared.observed_at >= heard_at or shared.percent == heard.percent or heard.lags_behind_used_up(shared):
             newest[shared.name] = shared
-        elif heard:  # its own render has not come yet
-            heard.observed_at = heard_at
+        else:  # its own render has not come yet
             heard.follow(shared)
     return list(newest.values())
 
