@@ -7,7 +7,7 @@ import sys
 
 import pytest
 from support.home import CHECKOUT
-from support.payloads import HOUR, with_quota
+from support.payloads import HOUR, payload, with_quota
 from support.terminal import Terminal
 
 
@@ -91,3 +91,8 @@ def test_the_example_batch_script_waits_for_the_reset(home):
     )
     assert result.returncode == 0
     assert result.stdout == b"quota ?\nfirst\nquota ?\n--second\n"
+
+
+def test_a_gate_on_the_context_asks_for_its_session(home):
+    home.line(payload())
+    assert "Give one with --session" in home.run("check", "--context-below", "80", code=3)

@@ -1,6 +1,7 @@
 """check and wait: gates for scripts."""
 
 import math
+import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -92,6 +93,8 @@ def _context_gate(limit: float, session: str | None, config_dir: str | None, max
         found = Snapshots(config_dir).find(session)
     except Ambiguous as ambiguous:
         unknown(ambiguous)
+    if found is None and not (session or os.environ.get("CLAUDE_CODE_SESSION_ID")):
+        return _Gate(_CONTEXT, limit, why_unknown="no session is named. Give one with --session")
     if found is None:
         return _Gate(_CONTEXT, limit)
     is_young = found.age is not None and -formats.MINUTE <= found.age <= max_age and not found.figures.held
