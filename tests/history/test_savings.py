@@ -95,7 +95,20 @@ def test_nothing_counts_twice_in_together(home):
     found = home.json("savings")
     highs = [option["high"] for option in found["options"]]
     assert len(highs) == 2
-    assert max(highs) - 0.01 <= found["togetherHigh"] < min(1, sum(highs))
+    assert max(highs) <= found["togetherHigh"] < min(1, sum(highs))
+
+
+def test_together_leaves_out_a_compaction_of_a_context_that_is_then_cleared(home):
+    after_the_break = time.time() - 2 * DAY
+    with conversation(home, "s1", 22, growth=14_000).open("a") as transcript:
+        transcript.write(prompt("go", at=after_the_break, session="s1"))
+        transcript.write(used("back", 0, 315_000, 0, 300, model=OPUS, at=after_the_break, session="s1"))
+    found = home.json("savings")
+    fresh_start, compact_earlier = found["options"]
+    assert found["togetherWithout"] == [compact_earlier["name"]] == ["compact-earlier"]
+    assert found["togetherLow"] == fresh_start["low"]
+    assert found["togetherHigh"] == fresh_start["high"]
+    assert "without compact-earlier, which would add nothing" in home.run("savings")
 
 
 def test_it_says_how_many_windows_would_have_lasted(home):

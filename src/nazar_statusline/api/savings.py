@@ -60,6 +60,7 @@ class Savings:
     options: tuple[SavingOption, ...] = ()
     together_low: float | None = None
     together_high: float | None = None
+    together_without: tuple[str, ...] = ()
     applied: tuple[AppliedSaving, ...] = ()
     warnings: tuple[str, ...] = ()
 
@@ -113,6 +114,7 @@ def savings_of(answer: "SavingsAnswer", problems: list[str]) -> Savings:
         ),
         together_low=round(together.low, 4) if together else None,
         together_high=round(together.high, 4) if together else None,
+        together_without=answer.together_without,
         applied=tuple(
             AppliedSaving(
                 name=trial.name,

@@ -50,6 +50,7 @@ class SavingsAnswer:
     requests: int
     savings: list[Saving] = field(default_factory=list)
     together: Saving | None = None
+    together_without: tuple[str, ...] = ()
     ran_out: int = 0
     would_have_lasted: tuple[int, int] = (0, 0)
     trials: list[Trial] = field(default_factory=list)
@@ -85,8 +86,9 @@ def find_savings(database: Database, scope: Scope, setup: Setup, applied_at: dic
     savings = adviser.savings()
     if not savings:
         return answer
-    together = adviser.together(savings)
-    answer = replace(answer, savings=savings, together=Saving("together", together.low, together.high, ""))
+    together, left_out = adviser.together(savings)
+    as_one = Saving("together", together.low, together.high, "")
+    answer = replace(answer, savings=savings, together=as_one, together_without=left_out)
     if basis != QUOTA or scope.project:  # a window is its whole account's
         return answer
     ran_out = [

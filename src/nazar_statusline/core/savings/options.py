@@ -57,6 +57,17 @@ class Estimate(NamedTuple):
     harsh: list[Replayed]
     likely: list[Replayed]
 
+    @property
+    def middle(self) -> float:
+        return (self.low + self.high) / 2
+
+
+class Combination(NamedTuple):
+    """Several options in force at once. `left_out` names those that would add nothing to the rest."""
+
+    estimate: Estimate
+    left_out: tuple[str, ...]
+
 
 class Adviser:
     """Replays some sessions. With `weeks`, the length of their period, counts are given for a week."""
@@ -82,10 +93,23 @@ class Adviser:
         worthwhile = [one for one in found if one and one.high >= _WORTH_SAYING and one.low >= 0]
         return sorted(worthwhile, key=lambda saving: -saving.high)
 
-    def together(self, savings: list[Saving]) -> Estimate:
-        """Replay them all at once, so that nothing counts twice."""
-        chosen = {name: value for saving in savings for name, value in vars(saving.change).items() if value}
-        return self.estimate(Change(**chosen))
+    def together(self, savings: list[Saving]) -> Combination:
+        """Replay them at once, so that nothing counts twice, and leave out any that adds nothing to those before it.
+
+        One can undercut another: a compaction is wasted on a context that is then cleared.
+        """
+        largest, *others = savings
+        change = largest.change
+        best = self.estimate(change)
+        left_out = []
+        for saving in others:
+            wider_change = change.joined_with(saving.change)
+            estimate = self.estimate(wider_change)
+            if estimate.middle > best.middle:
+                change, best = wider_change, estimate
+            else:
+                left_out.append(saving.name)
+        return Combination(best, tuple(left_out))
 
     def estimate(self, change: Change) -> Estimate:
         harsh, likely = (
@@ -110,8 +134,8 @@ class Adviser:
             estimate = self.estimate(Change(compact_at=point))
             to_beat = 0.0
             if best:
-                to_beat = best[1].low + best[1].high + 2 * _WORTH_A_LOWER_POINT
-            if estimate.low >= 0 and estimate.low + estimate.high > to_beat:
+                to_beat = best[1].middle + _WORTH_A_LOWER_POINT
+            if estimate.low >= 0 and estimate.middle > to_beat:
                 best = point, estimate
         if best is None:
             return None

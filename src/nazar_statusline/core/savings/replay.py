@@ -59,6 +59,9 @@ class Change:
     has_smaller_subagents: bool = False
     has_smaller_start: bool = False
 
+    def joined_with(self, other: "Change") -> "Change":
+        return replace(self, **{name: value for name, value in vars(other).items() if value})
+
 
 @dataclass
 class Replayed:

@@ -25,7 +25,10 @@ def notes(answer: SavingsAnswer) -> list[str]:
     if not answer.savings:
         return ["Nothing worth changing: no option would have saved 3% or more."]
     summary = []
-    if answer.together and len(answer.savings) > 1:
+    if answer.together and answer.together_without:
+        left_out = " and ".join(answer.together_without)
+        summary.append(f"Together {answer.together.span}, without {left_out}, which would add nothing to the rest.")
+    elif answer.together and len(answer.savings) > 1:
         summary.append(f"Together {answer.together.span}.")
     if answer.ran_out:
         fewest, most = answer.would_have_lasted
