@@ -60,7 +60,6 @@ class _BytecodeFinder:
             if code := _current_bytecode(source):
                 spec = ModuleSpec(name, self, origin=source, loader_state=code)  # type: ignore[arg-type]
                 spec.submodule_search_locations = search_in
-                spec.has_location = True
                 return spec
         return None
 
@@ -69,6 +68,8 @@ class _BytecodeFinder:
 
     def exec_module(self, module: "ModuleType") -> None:
         assert module.__spec__
+        # `has_location` would set this too, and work out `__cached__`, which adds a twentieth to a render.
+        module.__file__ = module.__spec__.origin
         exec(module.__spec__.loader_state, vars(module))
 
 
@@ -77,8 +78,7 @@ def _current_bytecode(source: str) -> "CodeType | None":
     folder, _, name = source.removesuffix(".py").rpartition("/")
     try:
         status = os.stat(source)
-        with open(f"{folder}/__pycache__/{name}.{sys.implementation.cache_tag}.pyc", "rb", buffering=0) as file:
-            data = file.read()
+        data = _read(f"{folder}/__pycache__/{name}.{sys.implementation.cache_tag}.pyc")
     except OSError:
         return None
     modified_at = int(status.st_mtime) & 0xFFFFFFFF
@@ -87,3 +87,12 @@ def _current_bytecode(source: str) -> "CodeType | None":
         return None
     code: CodeType = marshal.loads(data[len(header) :])
     return code
+
+
+def _read(path: str) -> bytes:
+    """Read a whole file in four system calls, where `open` makes seven. A render reads some seventy modules."""
+    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+    try:
+        return os.read(descriptor, os.fstat(descriptor).st_size)
+    finally:
+        os.close(descriptor)
