@@ -59,8 +59,11 @@ class Case:
             return int(report.read()) * 1024 / 1e6
 
     def processes_started(self) -> int:
+        # strace stops a new thread at every call until it has made a listed one, and git would then miss its timeout.
+        # So a thread's first call, `set_robust_list`, is listed too.
+        listed = "trace=clone,clone3,fork,vfork,set_robust_list"
         with tempfile.NamedTemporaryFile("r") as trace:
-            self.run("strace", "-f", "--seccomp-bpf", "-o", trace.name, "-e", "trace=clone,clone3,fork,vfork")
+            self.run("strace", "-f", "--seccomp-bpf", "-o", trace.name, "-e", listed)
             calls = re.findall(r"(?:clone3?|fork)\(.*", trace.read())
         return sum("CLONE_THREAD" not in call for call in calls)
 
