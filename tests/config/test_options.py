@@ -74,6 +74,8 @@ def test_set_keeps_comments_line_ends_and_a_link(home):
         ("preset", "huge", "context, minimal, full"),
         ("colour", "true", "did you mean color?"),
         ("spark_width", "-1", "0 to 64"),
+        ("rows", '[[{"segment": "git"}]]', "is not TOML"),
+        ("rows", "[[model, context]]", "Texts need quotes"),
     ],
 )
 def test_set_refuses_a_bad_value_with_the_valid_ones(home, key, value, told):

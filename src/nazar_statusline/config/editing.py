@@ -17,6 +17,7 @@ from nazar_statusline.system import files
 
 TEMPLATE = b"# Options of nazar-statusline. `nazar-statusline config show` lists them all.\nversion = 1\n"
 _UNREADABLE = f"it cannot be read, or is larger than {LARGEST_FILE // 1024} KiB"
+_TOML_HINT = 'Texts need quotes, and a table has = in place of a colon, as in ["model", { segment = "git" }]'
 
 
 def _source(home: Home) -> bytes | None:
@@ -43,6 +44,8 @@ def typed_value(key: str, typed: str) -> object:
             with suppress(ValueError):
                 option.kind.convert(candidate)
                 return candidate
+        if candidates == [typed] and typed.startswith(("[", "{")):
+            raise ValueError(f"{typed!r} is not TOML. {_TOML_HINT}")
         return option.kind.convert(candidates[0])
     except ValueError as error:
         raise Refusal(f"{key}: {error}") from None
