@@ -63,4 +63,5 @@ def answer_for(
     if window.name != quota.FIVE_HOUR or use.weight_a_point is None:
         return WindowAnswer(use, advice)
     sizes = sizes or WindowSizes(database, window.account)
+    sizes.remember(window, use.weight_a_point)
     return WindowAnswer(use, advice, sizes.size(window), sizes.is_unusual(window))

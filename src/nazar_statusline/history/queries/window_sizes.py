@@ -2,6 +2,7 @@
 
 import math
 import statistics
+from functools import cached_property
 
 from nazar_statusline.core import quota
 from nazar_statusline.core.formats import DAY
@@ -24,7 +25,10 @@ class WindowSizes:
         self._database = database
         self._account = account
         self._weights: dict[float, float | None] = {}
-        self._usual = self._latest_weights()
+
+    def remember(self, window: PastWindow, weight_a_point: float) -> None:
+        """Take the work that a point bought from a caller who has it, which spares reading the window again."""
+        self._weights[window.end] = weight_a_point
 
     def size(self, window: PastWindow) -> float | None:
         weight = self._weight_a_point(window)
@@ -48,8 +52,9 @@ class WindowSizes:
             self._weights[window.end] = work.meter.weight_a_point
         return self._weights[window.end]
 
-    def _latest_weights(self) -> dict[float, float]:
-        """Return the work that a point bought, by the window's end. It looks back no further than it has to."""
+    @cached_property
+    def _usual(self) -> dict[float, float]:
+        """The work that a point bought lately, by the window's end. It looks back no further than it has to."""
         found: dict[float, float] = {}
         latest = latest_window(self._database, self._account, quota.FIVE_HOUR, [])
         if latest is None:
