@@ -44,12 +44,14 @@ def _share_of_a_core(home: Home, with_view_open: bool = False) -> float:
         render.environment = home.environment | {"CLAUDE_PID": "1"}  # a process whose timer starts again
         time.sleep(2)
         before = processor_seconds()
-        for _ in range(_IDLE_SECONDS // 2):
-            time.sleep(2 - render.run() if with_view_open else 2)
-        used = processor_seconds() - before
-        if app.poll() is not None:
-            raise SystemExit("watch ended by itself")
-        app.terminate()
+        try:
+            for _ in range(_IDLE_SECONDS // 2):
+                time.sleep(2 - render.run() if with_view_open else 2)
+            if app.poll() is not None:
+                raise SystemExit("watch ended by itself")
+            used = processor_seconds() - before
+        finally:
+            app.terminate()  # or an error would wait for it for good
     return used / _IDLE_SECONDS
 
 
