@@ -1,18 +1,25 @@
 """Nothing is forgotten unless the user asks for it."""
 
 import re
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 from support.history import record, usage_of, write_history
 from support.payloads import DAY, payload, with_quota
-from support.transcripts import prompt, result, used, write_transcript
+from support.transcripts import append, prompt, result, used, write_transcript
 
 from nazar_statusline.client.profile import path_key
 
 
 def everything(home, **env):
     return {row["key"] for row in home.json("usage", "--by", "session", "--since", "2020-01-01", **env)}
+
+
+def unsettled_sessions(home):
+    with closing(sqlite3.connect(home.nazar / "index/history.sqlite")) as database:
+        return {session for (session,) in database.execute("SELECT session FROM unsettled")}
 
 
 def old_session(home, name, days):
@@ -38,6 +45,22 @@ def test_renders_work_off_a_transcript_that_is_too_large_for_one(home):
             break
     path.unlink()
     assert usage_of(home) == {"s1": 12_000}
+
+
+def test_a_render_leaves_the_costs_of_a_very_long_session_to_the_next_command(home):
+    paths = {
+        name: write_transcript(home, *(used(f"{name}{n}", 1, session=name) for n in range(count)), session=name)
+        for name, count in (("long", 10_000), ("short", 10))
+    }
+    everything(home)
+    for name, path in paths.items():
+        append(path, used(name, 1, session=name))
+    for number in range(200):
+        home.line_at(20 * number, payload(1000 + number, str(number), session="short"))
+        if home.json("status")["unreadTranscripts"] == 0 and "short" not in unsettled_sessions(home):
+            break
+    assert unsettled_sessions(home) == {"long"}
+    assert usage_of(home)["long"] == 10_001
 
 
 def test_by_default_nothing_ages_out(home):

@@ -17,6 +17,7 @@ from nazar_statusline.history.ledger.rows import ResponseRow
 from nazar_statusline.history.ledger.statements import Chain, Ending, Entry, Logged, Past
 
 _SECONDS_A_TRANSACTION = 0.5
+_MOST_ROWS_IN_A_HURRY = 10_000  # responses and statements; about a sixth of a second
 _ENDING_COLUMNS = "after, started, total, by_model, tokens, has_unknown_model"
 
 
@@ -33,9 +34,14 @@ def follow_the_price_table(database: Database) -> None:
 
 
 def settle_all(database: Database, deadline: float = math.inf) -> bool:
-    """Settle the sessions that wait for it, the latest first. Returns False if the deadline came before the end."""
+    """Settle the sessions that wait for it, the latest first. Returns False if the deadline came before the end.
+
+    A session is settled in one piece, so a very long one is left to a caller that has no deadline.
+    """
     query = "SELECT session FROM unsettled LEFT JOIN sessions ON id = session ORDER BY last"
     waiting = [session for (session,) in database.execute(query)]
+    if deadline < math.inf:
+        waiting = [session for session in waiting if not _is_very_long(database, session)]
     while waiting:
         until = min(deadline, time.monotonic() + _SECONDS_A_TRANSACTION)
         with transaction(database):
@@ -45,6 +51,12 @@ def settle_all(database: Database, deadline: float = math.inf) -> bool:
         if time.monotonic() > deadline:
             break
     return not waiting
+
+
+def _is_very_long(database: Database, session: str) -> bool:
+    query = """SELECT 1 FROM responses WHERE session = ?1
+        UNION ALL SELECT 1 FROM spending WHERE session = ?1 LIMIT 1 OFFSET ?2"""
+    return bool(database.execute(query, [session, _MOST_ROWS_IN_A_HURRY]).fetchone())
 
 
 def mark_with_relatives(database: Database, session: str) -> None:
