@@ -14,7 +14,7 @@ from pathlib import Path, PureWindowsPath
 import psutil
 import pytest
 from support import tools
-from support.history import usage_of
+from support.history import record, usage_of, write_history
 from support.home import eventually
 from support.payloads import payload
 from support.terminal import Terminal
@@ -235,8 +235,10 @@ def test_workers_that_start_as_on_a_mac_or_not_at_all(home, much_to_read, script
 @pytest.mark.parametrize("fault", ["error=ENOSPC", "error=EIO", "signal=KILL"])
 def test_each_write_of_an_import_fails_in_turn(home, index, fault):
     write_transcript(home, prompt("go"), used("b", 200), prompt("more"), used("c", 50))
-    home.line(payload(session="logged", cost={"total_cost_usd": 1}))
-    saved, exact = shutil.copytree(home.nazar, home.path / "saved"), WHOLE | {"s1": 250, "logged": None}
+    write_history(home, [record(time.time(), session="logged", cost=1)])  # a render would do the import itself
+    assert home.json("status")["unreadTranscripts"] == 1
+    saved = shutil.copytree(home.nazar, home.path / "saved")
+    exact = WHOLE | {"s1": 250, "logged": None}
     calls, failed = "pwrite64", 0
     while True:
         tracing = tools.program("strace"), "-o", "trace", "-e", calls, "-e", f"inject={calls}:{fault}:when={failed + 1}"
@@ -246,7 +248,8 @@ def test_each_write_of_an_import_fails_in_turn(home, index, fault):
         if "KILL" not in fault:
             assert {row["key"]: row["inputTokens"] for row in json.loads(done.stdout)} == exact
         assert usage(home) == (exact, ""), failed
-        shutil.rmtree(home.nazar), shutil.copytree(saved, home.nazar)
+        shutil.rmtree(home.nazar)
+        shutil.copytree(saved, home.nazar)
         failed += 1
     assert failed > 20
 
