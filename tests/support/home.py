@@ -90,10 +90,15 @@ class Home:
 
     def line_at(self, seconds_from_now, sent, **env):
         """A render whose clock is wrong by so much."""
-        script = f"import runpy, time; now = time.time; time.time = lambda: now() + {seconds_from_now}; "
-        result = self.process(
-            [sys.executable, "-c", script + "runpy.run_module('nazar_statusline', None, '__main__')"], sent, **env
-        )
+        return self._line_after(f"now = time.time; time.time = lambda: now() + {seconds_from_now}", sent, env)
+
+    def unhurried_line(self, sent, **env):
+        """A render that never reaches a deadline, so that it catches the index up on a slow machine too."""
+        return self._line_after("time.monotonic = lambda: 0.0", sent, env)
+
+    def _line_after(self, statements, sent, env):
+        script = f"import runpy, time; {statements}; runpy.run_module('nazar_statusline', None, '__main__')"
+        result = self.process([sys.executable, "-c", script], sent, **env)
         assert result.returncode == 0, result
         assert result.stderr == b"", result
         return result.stdout.decode().removesuffix("\n")

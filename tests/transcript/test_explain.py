@@ -140,7 +140,8 @@ def test_todos_and_tasks_change_with_their_results(home):
 
 def test_today_is_one_accounts_cost_over_its_sessions(home):
     def spending(session, total, **env):
-        return home.line(payload(1000 * total, str(total), session=session, cost={"total_cost_usd": total}), **env)
+        sent = payload(1000 * total, str(total), session=session, cost={"total_cost_usd": total})
+        return home.unhurried_line(sent, **env)
 
     home.move_to_midday()
     home.line_at(-86_400, payload(500, "yesterday", session="a", cost={"total_cost_usd": 0.5}))
