@@ -29,6 +29,13 @@ def eventually(condition, seconds=30):
     return result
 
 
+def _line_of(render):
+    """What a render drew. It must have succeeded, with nothing on stderr."""
+    assert render.returncode == 0, render
+    assert render.stderr == b"", render
+    return render.stdout.decode().removesuffix("\n")
+
+
 @functools.cache
 def _shared_command():
     """Once for each process of the tests, in the scratch folder that stands in for the real home."""
@@ -83,25 +90,20 @@ class Home:
         return self.process(["/bin/sh", "-c", _shared_command()], sent, **{"NAZAR_HOME": str(self.nazar)} | env)
 
     def line(self, sent, **env):
-        result = self.render(sent, **env)
-        assert result.returncode == 0, result
-        assert result.stderr == b"", result
-        return result.stdout.decode().removesuffix("\n")
+        return _line_of(self.render(sent, **env))
 
     def line_at(self, seconds_from_now, sent, **env):
         """A render whose clock is wrong by so much."""
-        return self._line_after(f"now = time.time; time.time = lambda: now() + {seconds_from_now}", sent, env)
+        return self._line_after(f"now = time.time; time.time = lambda: now() + {seconds_from_now}", sent, **env)
 
     def unhurried_line(self, sent, **env):
         """A render that never reaches a deadline, so that it catches the index up on a slow machine too."""
-        return self._line_after("time.monotonic = lambda: 0.0", sent, env)
+        return self._line_after("time.monotonic = lambda: 0.0", sent, **env)
 
-    def _line_after(self, statements, sent, env):
+    def _line_after(self, statements, sent, **env):
+        """A render in a Python that has run these statements first, with `time` imported."""
         script = f"import runpy, time; {statements}; runpy.run_module('nazar_statusline', None, '__main__')"
-        result = self.process([sys.executable, "-c", script], sent, **env)
-        assert result.returncode == 0, result
-        assert result.stderr == b"", result
-        return result.stdout.decode().removesuffix("\n")
+        return _line_of(self.process([sys.executable, "-c", script], sent, **env))
 
     def set_clock(self, moment):
         """From here on, commands take this for the time at which they start."""
