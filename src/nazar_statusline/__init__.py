@@ -1,6 +1,6 @@
 """A Claude Code status line, and its numbers for Python programs."""
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 __all__ = [
     "Apart",
     "AppliedSaving",

@@ -107,6 +107,7 @@ def test_safe_mode_and_a_deleted_folder(installed):
 
 def test_an_unused_profile_has_no_last_capture(installed):
     installed.line(payload())
+    (installed.path / "work").mkdir()
     ages = [installed.json("status", "--config-dir", folder)["lastCaptureAgeSeconds"] for folder in (".claude", "work")]
     assert [age is None for age in ages] == [False, True]
 

@@ -31,7 +31,7 @@ def test_a_response_counts_once_at_its_largest_over_all_files(home):
     write_transcript(home, response("a", 1010, 500, at=NOON, session="copy"), session="copy")
     assert home.json("usage") == [
         {"key": stamp(NOON)[:10], "inputTokens": 40, "outputTokens": 540}
-        | {"cacheCreationTokens": 0, "cacheReadTokens": 1300, "costUsd": None}
+        | {"cacheCreationTokens": 0, "cacheReadTokens": 1300, "costUsd": None, "isCostPartial": True}
     ]
     assert "1 session lacks a cost figure" in home.run("usage")
     home.set_clock(NOON + DAY)

@@ -61,7 +61,7 @@ def old_reading_and_later_work(home, responses):
 def test_a_gate_does_not_pass_on_a_reading_that_later_work_may_have_overtaken(home):
     old_reading_and_later_work(home, 400)
     assert "later work may have carried it over 90%" in home.run("check", "--5h-below", "90", code=3)
-    home.run("check", "--5h-below", "90", "--max-age", "5h")
+    home.run("check", "--5h-below", "90", "--max-age", "5h", code=3)
     home.run("check", "--5h-below", "5", code=1)
     home.run("wait", "--5h-below", "90", "--timeout", "1", code=3)
 

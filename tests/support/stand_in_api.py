@@ -20,6 +20,7 @@ class Api(ThreadingHTTPServer):
         self.rewrites = False  # the next response reads nothing from the cache
         self.usage = {}  # members that take the place of those in each response's usage
         self.arrivals = []  # the time of each request of a conversation, and not of those for a title
+        self.paid_with_credits = 0  # of those, and of a compaction's
         self.seconds = 0.5  # past the client's 300 ms debounce
         self.slow_response = None  # an event: the next scripted response sends its headers, and its end waits for that
 
@@ -46,6 +47,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._refuse()
             return
         summary = "<summary>" in json.dumps(request["messages"][-2:])
+        self.server.paid_with_credits += bool(self.server.on_credits and (request.get("tools") or summary))
         scripted = bool(request.get("tools") and self.server.script and not summary)
         tokens = self.server.script.pop(0) if scripted else 100
         time.sleep(self.server.seconds if scripted else 0)

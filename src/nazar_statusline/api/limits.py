@@ -10,7 +10,7 @@ from nazar_statusline.api.sessions import ConfigDir, path_of
 from nazar_statusline.core import quota
 from nazar_statusline.core.formats import MINUTE
 from nazar_statusline.core.quota import QuotaWindow
-from nazar_statusline.sessions.accounts import account_quota
+from nazar_statusline.history.later_work import LaterWork
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import timestamps
 from nazar_statusline.system.json_keys import json_members
@@ -18,7 +18,10 @@ from nazar_statusline.system.json_keys import json_members
 
 @dataclass(frozen=True, kw_only=True)
 class Window:
-    """One window of the quota. `state` is "ok", or "error" with no `percent` and the reason in `error`."""
+    """One window of the quota.
+
+    `state` is "ok", "old" if later work may have moved it on, or "error" with no `percent` and the reason in `error`.
+    """
 
     percent: float | None = None
     resets_at: str | None = None
@@ -49,18 +52,21 @@ class Limits:
 
 def read_limits(*, config_dir: ConfigDir = None) -> Limits:
     """Return the quota of the account in `config_dir`, else `CLAUDE_CONFIG_DIR`, else `~/.claude`."""
-    return limits_of(account_quota(Home(), path_of(config_dir)), time.time())
+    later_work = LaterWork(Home(), path_of(config_dir))
+    known = later_work.windows()
+    now = time.time()
+    return limits_of(known, later_work.old_ones(known or [], now), now)
 
 
-def limits_of(known: list[QuotaWindow] | None, now: float) -> Limits:
+def limits_of(known: list[QuotaWindow] | None, old: frozenset[str], now: float) -> Limits:
     if known is None:
         provider = Provider(configured=False)
     else:
-        provider = _provider(known, now)
+        provider = _provider(known, old, now)
     return Limits(updated_at=timestamps.write(now), providers=MappingProxyType({"claude": provider}))
 
 
-def _provider(known: list[QuotaWindow], now: float) -> Provider:
+def _provider(known: list[QuotaWindow], old: frozenset[str], now: float) -> Provider:
     by_name = dict.fromkeys((quota.FIVE_HOUR, quota.SEVEN_DAY)) | {window.name: window for window in known}
     binding = quota.binding(quota.current(known, now))
     observed_at = max((window.observed_at for window in known), default=None)
@@ -71,11 +77,11 @@ def _provider(known: list[QuotaWindow], now: float) -> Provider:
         source="statusline",
         source_at=timestamps.write(observed_at) if observed_at else None,
         binding=binding.name if binding else None,
-        windows=MappingProxyType({name: _window(name, window, now) for name, window in by_name.items()}),
+        windows=MappingProxyType({name: _window(name, window, name in old, now) for name, window in by_name.items()}),
     )
 
 
-def _window(name: str, window: QuotaWindow | None, now: float) -> Window:
+def _window(name: str, window: QuotaWindow | None, is_old: bool, now: float) -> Window:
     minutes = (quota.length(name) or 0) // MINUTE or None
     if window is None or not window.is_current(now):
         reason = "not reported yet"
@@ -85,7 +91,8 @@ def _window(name: str, window: QuotaWindow | None, now: float) -> Window:
     resets_at = None
     if window.resets_at:
         resets_at = timestamps.write(window.resets_at)
-    return Window(percent=min(window.percent, 100), resets_at=resets_at, window_minutes=minutes, state="ok")
+    state = "old" if is_old else "ok"
+    return Window(percent=min(window.percent, 100), resets_at=resets_at, window_minutes=minutes, state=state)
 
 
 def _document(value: Any) -> dict[str, Any]:

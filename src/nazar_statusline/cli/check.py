@@ -15,7 +15,6 @@ from nazar_statusline.client import profile, settings
 from nazar_statusline.core import formats, quota
 from nazar_statusline.core.values import LATEST_TIME
 from nazar_statusline.history.later_work import LaterWork
-from nazar_statusline.sessions.accounts import account_quota
 from nazar_statusline.sessions.snapshots import Ambiguous, Snapshots
 from nazar_statusline.store.home import Home
 
@@ -34,7 +33,6 @@ class _Gate:
     resets_at: float | None = None
     why_unknown: str = "there is no fresh reading"
     has_reset: bool = False
-    may_be_over: bool = False
 
     @property
     def is_over(self) -> bool:
@@ -105,7 +103,7 @@ def _context_gate(limit: float, session: str | None, config_dir: str | None, max
 def _quota_gate(name: str, limit: float, config_dir: str | None, max_age: float) -> _Gate:
     label = quota.label(name)
     now = time.time()
-    window = next((window for window in account_quota(Home(), config_dir) or [] if window.name == name), None)
+    window = next((window for window in _later_work(config_dir).windows() or [] if window.name == name), None)
     if window is None:
         return _Gate(label, limit)
     age = window.age(now)
@@ -114,9 +112,9 @@ def _quota_gate(name: str, limit: float, config_dir: str | None, max_age: float)
     if max_age < (LATEST_TIME if age is None else age):
         return _Gate(label, limit, None, age, why_unknown="the reading is older than --max-age")
     room = limit - window.percent
-    if max_age == math.inf and 0 < room <= _later_work(config_dir).most_points_since(window):
+    if 0 < room <= _later_work(config_dir).most_points_since(window):
         why = f"it was at {formats.percent(window.percent)}, and later work may have carried it over {limit:g}%"
-        return _Gate(label, limit, None, age, window.ends_by(), why, may_be_over=True)
+        return _Gate(label, limit, None, age, window.ends_by(), why)
     return _Gate(label, limit, window.percent, age, window.ends_by())
 
 
@@ -147,8 +145,7 @@ def _leave_unless_open(gates: list[_Gate]) -> None:
 def check(**given: Any) -> None:
     """Exit with 0 below the limits, 1 at or over one, 3 if unknown.
 
-    Each figure and its age go to stderr. Without --max-age, a reading is unknown once later work may have carried
-    it over the limit.
+    Each figure and its age go to stderr. A reading is unknown once later work may have carried it over the limit.
     """
     gates = _read(**given)
     _tell(gates, given["config_dir"])
@@ -161,7 +158,7 @@ def check(**given: Any) -> None:
 def wait(timeout: float, **given: Any) -> None:
     """Sleep until the figures are below the limits, or have reset.
 
-    Exits with 1 on a timeout, and at once with 3 if there is no reading to wait on.
+    Exits with 1 on a timeout, and at once with 3 if a figure is unknown.
     """
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn
@@ -172,7 +169,7 @@ def wait(timeout: float, **given: Any) -> None:
     started = time.time()
     first = _read(**given)
     gates = in_the_way(first)
-    if not gates or not all(gate.is_over or gate.may_be_over for gate in gates):
+    if not gates or not all(gate.is_over for gate in gates):
         _tell(first, given["config_dir"])
         _leave_unless_open([gate for gate in gates if not gate.is_over])
         return
@@ -186,7 +183,7 @@ def wait(timeout: float, **given: Any) -> None:
         *columns, console=console, transient=True, auto_refresh=False, disable=not console.is_terminal
     ) as bar:
         task = bar.add_task("", total=None, left="")
-        while gates and (waited := time.time() - started) < timeout:
+        while gates and all(gate.is_over for gate in gates) and (waited := time.time() - started) < timeout:
             total = min(timeout, max((gate.resets_at or math.inf) - started for gate in gates))
             if total == math.inf:
                 left = ""

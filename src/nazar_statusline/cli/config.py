@@ -126,6 +126,8 @@ def _follow_up(home: Home, key: str) -> None:
     """Do what a changed option needs outside its file, or say why it will have no effect."""
     from nazar_statusline.doctor.plugin_state import chosen_options
 
+    load(home, save_cache=True)  # these are the last good options now
+
     if key == "show":
         from nazar_statusline.cli.install import follow_show
 
@@ -188,6 +190,7 @@ def edit() -> None:
     options_path = Path(Home().options)
     if not options_path.exists():
         durable.write(options_path, editing.TEMPLATE)
+    load(Home(), save_cache=True)  # the last good options, should the edit leave a mistake
     click.edit(filename=str(options_path))
     _report_mistakes()
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import click
 
 from nazar_statusline.cli import common, plugin, samples
-from nazar_statusline.cli.common import config_dir_option, dry_run_option
+from nazar_statusline.cli.common import any_config_dir_option, dry_run_option
 from nazar_statusline.client import profile
 from nazar_statusline.client.settings import plugin_ids
 from nazar_statusline.config.ccstatusline import settings as ccstatusline
@@ -29,7 +29,7 @@ _DIFF_COLOURS = {"+": "green", "-": "red"}
 
 @click.command()
 @dry_run_option
-@config_dir_option
+@any_config_dir_option
 @click.option("--show", type=click.Choice(SHOW_MODES), help="Whose line appears when you already have one.")
 @click.option("--preset", type=click.Choice(list(PRESETS)), help="The layout of our line.")
 @click.option("--refresh-interval", type=click.IntRange(1, formats.DAY), help="Also redraw every so many seconds.")
@@ -152,7 +152,7 @@ def guard() -> None:
 
 @guard.command("install")
 @dry_run_option
-@config_dir_option
+@any_config_dir_option
 def install_hooks(dry_run: bool, config_dir: str | None) -> None:
     """Add the guard, which runs on each prompt and after tools."""
     run_plan(lambda home: hooks.plan_install(home, profile.config_dir(config_dir)), dry_run)
@@ -160,7 +160,7 @@ def install_hooks(dry_run: bool, config_dir: str | None) -> None:
 
 @guard.command("uninstall")
 @dry_run_option
-@config_dir_option
+@any_config_dir_option
 def uninstall_hooks(dry_run: bool, config_dir: str | None) -> None:
     """Remove the guard's entries, and no others."""
     run_plan(lambda home: hooks.plan_uninstall(home, profile.config_dir(config_dir)), dry_run)

@@ -4,7 +4,7 @@ import json
 
 import click
 
-from nazar_statusline.cli.common import config_dir_option, dry_run_option
+from nazar_statusline.cli.common import any_config_dir_option, dry_run_option
 from nazar_statusline.client import profile
 from nazar_statusline.config.load import load
 from nazar_statusline.install import plugin_commands, plugin_folder
@@ -50,7 +50,7 @@ def path() -> None:
 
 @plugin.command()
 @dry_run_option
-@config_dir_option
+@any_config_dir_option
 def install(dry_run: bool, config_dir: str | None) -> None:
     """Add it, through `claude plugin`."""
     if add(profile.config_dir(config_dir), dry_run):
@@ -88,7 +88,7 @@ def say_if_inert(home: Home, config_dir: str) -> bool:
 
 @plugin.command()
 @dry_run_option
-@config_dir_option
+@any_config_dir_option
 def uninstall(dry_run: bool, config_dir: str | None) -> None:
     """Remove it, through `claude plugin`."""
     folder = profile.config_dir(config_dir)

@@ -10,7 +10,7 @@ from nazar_statusline.cli import common, periods
 from nazar_statusline.core.values import LATEST_TIME
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.index import Answer, Index
-from nazar_statusline.history.queries.scope import Scope, account_in_scope, project_names
+from nazar_statusline.history.queries.scope import Scope, account_in_scope, matching_projects, project_names
 
 
 def scope_options(default: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -43,11 +43,11 @@ def ask(index: Index, scope: Scope, question: Callable[[Database], Answer]) -> A
     answer, projects = index.answer(
         lambda database: (question(database), project_names(database) if scope.project else [])
     )
-    if scope.project and scope.project not in projects:
+    if scope.project and not matching_projects(scope.project, projects):
         nearest = difflib.get_close_matches(scope.project, projects, n=5, cutoff=0.5) or projects[:5]
         problem = f"No project is named {scope.project}."
-        if nearest:
-            problem += f" The nearest: {', '.join(nearest)}."
-        index.problems.append(problem)
-    common.warn(index.problems)
+        common.warn([*index.problems, f"{problem} The nearest: {', '.join(nearest)}." if nearest else problem])
+        index.problems.append(problem)  # a report must not name the others
+    else:
+        common.warn(index.problems)
     return answer

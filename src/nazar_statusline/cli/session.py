@@ -18,7 +18,6 @@ from nazar_statusline.core.quota import QuotaWindow
 from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.core.values import clean
 from nazar_statusline.history.later_work import LaterWork
-from nazar_statusline.sessions.accounts import account_quota
 from nazar_statusline.sessions.snapshots import Ambiguous, Snapshots
 from nazar_statusline.store import captures, known_accounts
 from nazar_statusline.store.home import Home
@@ -109,11 +108,10 @@ def limits(config_dir: str | None, as_json: bool, form: str | None, target: str 
     home = Home()
     later_work = LaterWork(home, config_dir)
     printed = None
-    for known, now in _readings(home, config_dir, follow):
+    for known, now in _readings(later_work, follow):
         current = quota.current(known or [], now)
-        document = limits_of(known, now).as_dict()
-        is_for_people = form or (not as_json and target is None)
-        old = frozenset(window.name for window in current if is_for_people and later_work.is_old(window))
+        old = later_work.old_ones(current, now)
+        document = limits_of(known, old, now).as_dict()
         text = FORMATS[form](Shown(current, now, old)) if form else None
         news: object = text
         if not form or target is not None:
@@ -138,9 +136,9 @@ def limits(config_dir: str | None, as_json: bool, form: str | None, target: str 
                 click.echo(f"Wrote {path}" if has_changed else f"Nothing newer than {path} is known.")
 
 
-def _readings(home: Home, config_dir: str | None, follow: bool) -> Iterator[tuple[list[QuotaWindow] | None, float]]:
+def _readings(later_work: LaterWork, follow: bool) -> Iterator[tuple[list[QuotaWindow] | None, float]]:
     while True:
-        yield account_quota(home, config_dir), time.time()
+        yield later_work.windows(), time.time()
         if not follow:
             return
         time.sleep(_FOLLOW_SECONDS)

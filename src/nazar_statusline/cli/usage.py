@@ -1,5 +1,6 @@
 """usage, report and history."""
 
+import operator
 import sys
 import time
 from collections.abc import Iterable
@@ -15,7 +16,7 @@ from nazar_statusline.client import profile
 from nazar_statusline.core.formats import MINUTE
 from nazar_statusline.core.values import LATEST_TIME
 from nazar_statusline.history.database import Database
-from nazar_statusline.history.index import Index
+from nazar_statusline.history.index import UNREADABLE, Index
 from nazar_statusline.history.queries import turns_taken
 from nazar_statusline.history.queries.scope import Scope
 from nazar_statusline.history.queries.usage import GROUPINGS, Usage
@@ -25,12 +26,12 @@ from nazar_statusline.ui.tables import export
 
 _TURNS_LISTED = 40
 _USAGE_DAYS = 30
-_REPORT_NAME = "nazar-report.html"
+_GROUPING = click.Choice([*GROUPINGS, "window"], case_sensitive=False)
 csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print CSV, for spreadsheets.")
 
 
 @click.command()
-@click.option("--by", "grouping", type=click.Choice([*GROUPINGS, "window"]), default="day", show_default=True)
+@click.option("--by", "grouping", type=_GROUPING, default="day", show_default=True)
 @scope_options(f"the last {_USAGE_DAYS} days")
 @csv_option
 @common.json_option
@@ -63,7 +64,8 @@ def usage(
         if grouping == "session":
             names.append("name")
             rows = [row | {"name": found.sessions[str(row["key"])].name} for row in rows]
-        _export(names, rows, as_csv)
+        marks = (export.row_of(total, export.MARK_COLUMNS) for total in totals.values())
+        _export([*names, *export.MARK_COLUMNS], map(operator.or_, rows, marks), as_csv)
     elif totals:
         from nazar_statusline.ui.tables import past
 
@@ -87,10 +89,13 @@ def _show_windows(index: Index, scope: Scope, as_csv: bool, as_json: bool) -> No
         by_key[f"{one.key} ({account})" if has_accounts else one.key] = one
     if as_csv or as_json:
         rows = (
-            {"key": key} | export.row_of(one.total, export.TOTAL_COLUMNS) | export.row_of(one, export.WINDOW_COLUMNS)
+            {"key": key}
+            | export.row_of(one.total, export.TOTAL_COLUMNS)
+            | export.row_of(one, export.WINDOW_COLUMNS)
+            | export.row_of(one.total, export.MARK_COLUMNS)
             for key, one in by_key.items()
         )
-        _export(["key", *export.TOTAL_COLUMNS, *export.WINDOW_COLUMNS], rows, as_csv)
+        _export(["key", *export.TOTAL_COLUMNS, *export.WINDOW_COLUMNS, *export.MARK_COLUMNS], rows, as_csv)
     elif windows:
         from nazar_statusline.ui.tables import past
 
@@ -108,7 +113,7 @@ def _export(names: Iterable[str], rows: Iterable[export.Row], as_csv: bool) -> N
 
 @click.command()
 @scope_options("7d")
-@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help=f"Default: {_REPORT_NAME}")
+@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="Default: nazar-report.html")
 @click.option("--open", "open_it", is_flag=True, help="Open it in your browser.")
 @common.demo_option
 def report(
@@ -123,10 +128,9 @@ def report(
     """Write an HTML report of sessions, quota, cost and tokens."""
     from nazar_statusline.core.savings.options import Setup
     from nazar_statusline.history.savings import setup_of
-    from nazar_statusline.system import durable
     from nazar_statusline.ui.demo import Demo
     from nazar_statusline.ui.report.data import report_data
-    from nazar_statusline.ui.report.page import render
+    from nazar_statusline.ui.report.page import render, save
 
     end = min(until or LATEST_TIME, time.time() + MINUTE)  # with room for a clock that was just set back
     if since is None:
@@ -138,15 +142,11 @@ def report(
     else:
         setup = setup_of(index.options, profile.config_dir(config_dir))
         data = ask(index, scope, lambda database: report_data(database, scope, index.account_names, setup))
-    page = render(
-        data | {"until": min(end, time.time()), "problems": index.problems},
-        demo,
-        hints.no_history(index.home, index.options),
-    ).encode()
-    if output:
-        output.write_bytes(page)
-    else:  # a folder that somebody else made may hold a link of that name
-        durable.write_in_place_of(output := Path(_REPORT_NAME), page)
+    problems = index.problems
+    if project:  # a transcript's path names its project
+        problems = [f"A file {UNREADABLE}." if UNREADABLE in problem else problem for problem in problems]
+    data |= {"until": min(end, time.time()), "problems": problems}
+    output = save(render(data, demo, hints.no_history(index.home, index.options)), output, demo)
     click.echo(f"Wrote {output}")
     if open_it:
         click.launch(str(output.resolve()))

@@ -1,4 +1,7 @@
-"""The options in force. TOML is parsed once for each version of the file, and the result is cached."""
+"""The options in force. TOML is parsed once for each version of the file, and the result is cached.
+
+What a mistake hides keeps its last good value, so that a typo never turns a protection off.
+"""
 
 from __future__ import annotations
 
@@ -46,23 +49,34 @@ def _from_file(home: Home, save_cache: bool) -> dict[str, object]:
     if source is None:
         if _is_absent(home.options):
             return {}
-        return {"has_mistake": True, "is_history_in_doubt": True}
+        return _last_good(home) | {"has_mistake": True, "is_history_in_doubt": True}
     # The cache opens with a digest of what it was made from and of itself, so a stale or damaged one is never used.
     path = f"{home.cache}/options"
     digest, _, cached = (files.read(path) or b"").partition(b"\n")
     if digest == _digest(source, cached) and (values := codec.parse_object(cached)) is not None:
         return values
-    return _parsed(source, path if save_cache else None)
+    return _parsed(home, source, path if save_cache else None)
 
 
-def _parsed(source: bytes, cache_path: str | None) -> dict[str, object]:
-    from nazar_statusline.config.parse import may_hide_history_days, parse
+def _last_good(home: Home) -> dict[str, object]:
+    from nazar_statusline.config.parse import still_valid
 
-    values, mistakes = parse(source)
-    values |= {"has_mistake": bool(mistakes), "is_history_in_doubt": may_hide_history_days(source, values, mistakes)}
+    return still_valid((files.read_versioned(home.last_good_options) or {}).get("values"))
+
+
+def _parsed(home: Home, source: bytes, cache_path: str | None) -> dict[str, object]:
+    from nazar_statusline.config.parse import hidden_by, may_hide_history_days, parse
+
+    written, mistakes = parse(source)
+    good = hidden_by(mistakes, _last_good(home)) | written
+    values = good | {
+        "has_mistake": bool(mistakes),
+        "is_history_in_doubt": may_hide_history_days(source, written, mistakes),
+    }
     if cache_path:
         cached = codec.encode(values)
         try:
+            files.write_versioned(home.last_good_options, {"values": good})
             files.write(cache_path, _digest(source, cached) + b"\n" + cached)
         except OSError:
             pass  # the options apply all the same, and the capture will log the cause

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import difflib
 import re
 import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from nazar_statusline.config import spec
@@ -47,6 +49,27 @@ def parse(source: bytes) -> tuple[dict[str, object], list[Mistake]]:
         except (ValueError, RecursionError) as error:
             mistakes.append(Mistake(str(error)[:_LONGEST_REASON], key[:80], _line_of(key, text)))
     return values, mistakes
+
+
+def hidden_by(mistakes: list[Mistake], earlier: dict[str, object]) -> dict[str, object]:
+    """Return the earlier values that the mistakes may hide: all, or those of the keys that seem to be meant."""
+    if any(mistake.key is None for mistake in mistakes):
+        return earlier
+    meant = set()
+    for key in (str(mistake.key).lower().replace(".", "_") for mistake in mistakes):
+        is_an_option = any(option.attribute == key for option in spec.OPTIONS.values())
+        meant.update([key] if is_an_option else difflib.get_close_matches(key, earlier))
+    return {attribute: value for attribute, value in earlier.items() if attribute in meant}
+
+
+def still_valid(saved: object) -> dict[str, object]:
+    """Return those of the saved values, by their attribute, that this release takes."""
+    values = {}
+    for option in spec.OPTIONS.values():
+        if isinstance(saved, dict) and option.attribute in saved:
+            with suppress(ValueError):
+                values[option.attribute] = option.kind.convert(saved[option.attribute])
+    return values
 
 
 def may_hide_history_days(source: bytes, values: dict[str, object], mistakes: list[Mistake]) -> bool:

@@ -10,6 +10,7 @@ from nazar_statusline.core.context.window import client_percent
 from nazar_statusline.core.values import text, whole
 from nazar_statusline.explain.advice import advice_on
 from nazar_statusline.explain.results import Explanation, Rebuild, Reread, Result, Source, Subagents
+from nazar_statusline.explain.targets import program_of, without_secrets
 from nazar_statusline.sessions.snapshots import Snapshot, Snapshots
 from nazar_statusline.store import captures
 from nazar_statusline.system import files, timestamps
@@ -115,6 +116,12 @@ class Explainer:
 
     def _target(self, item: Item) -> str | None:
         target = item.target or ""
+        if item.argument == "command":
+            return program_of(target)
+        if item.argument == "url":
+            target = without_secrets(target)
+        elif not item.is_file:
+            target = " ".join(without_secrets(word) if "://" in word else word for word in target[:1000].split())
         folder = next((note.folder for note in self.summary.notes if isinstance(note, Place)), None)
         if item.is_file and folder and target.startswith((folder + "/", folder + "\\")):
             target = target[len(folder) + 1 :]

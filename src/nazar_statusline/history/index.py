@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import TypeVar
 
+from nazar_statusline.client import profile
 from nazar_statusline.config.load import load
 from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.history import database as storage
@@ -13,6 +14,7 @@ from nazar_statusline.history.database import Database, Unusable
 from nazar_statusline.history.ingest.job import Job
 from nazar_statusline.history.ingest.transcripts import TranscriptReader, find
 from nazar_statusline.history.ingest.update import Progress, no_progress, update
+from nazar_statusline.options.model import Options
 from nazar_statusline.store.home import Home
 from nazar_statusline.store.known_accounts import Accounts
 from nazar_statusline.system import files, paths
@@ -22,6 +24,7 @@ Answer = TypeVar("Answer")
 _FAILURES = (OSError, sqlite3.Error, Unusable)
 _MISSING = "The figures of transcripts that Claude Code has deleted"
 _UNREADABLE_NAMED = 10
+UNREADABLE = "could not be read, and is left out for now"
 
 
 class Index:
@@ -34,9 +37,24 @@ class Index:
         self.accounts = Accounts(home, config_dir)
         self.account_names = self.accounts.names(self.options.accounts)
         self.problems: list[str] = []
+        self._is_only_a_look = not self.accounts.is_counted(config_dir) and not self._has(config_dir)
+        folders = self.accounts.config_dirs.values()
+        chosen = profile.account_key(profile.config_dir(config_dir))
+        if self._is_only_a_look:
+            self.accounts.keep_only([self.accounts.config_dirs[chosen]])
+        else:
+            self.accounts.keep_only([self.accounts.config_dirs[chosen], *filter(self.accounts.is_counted, folders)])
+
+    def _has(self, config_dir: str | None) -> bool:
+        query = "SELECT 1 FROM sessions WHERE account = ?"
+        account = profile.account_key(profile.config_dir(config_dir))
+        return bool(self.answer_without_reading(lambda database: database.execute(query, [account]).fetchone()))
 
     def job(self, only: list[str] | None = None) -> Job:
-        return Job(self.home, self.options, self.accounts, fast.parse_line, only)
+        options = self.options
+        if self._is_only_a_look:
+            options = Options(vars(options) | {"history_days": 0})
+        return Job(self.home, options, self.accounts, fast.parse_line, only)
 
     def answer(self, question: Callable[[Database], Answer], only: list[str] | None = None) -> Answer:
         """Read what is new in our log and in the transcripts, or `only` in these, and then answer."""
@@ -52,6 +70,8 @@ class Index:
             return answer
 
         self.problems = []
+        if self._is_only_a_look:
+            return answer_from(storage.in_memory())
         if self.options.keeps_history:
             try:
                 return self._from_the_file(answer_from)
@@ -64,7 +84,7 @@ class Index:
         return self._from_memory(answer_from, None)
 
     def catch_up(self, only: list[str] | None = None) -> None:
-        if self.options.keeps_history:
+        if self.options.keeps_history and not self._is_only_a_look:
             self.answer(lambda database: None, only)
 
     def answer_without_reading(self, question: Callable[[Database], Answer]) -> Answer | None:
@@ -104,7 +124,7 @@ class Index:
 
 def _unreadable(errors: list[OSError]) -> list[str]:
     named = errors[:_UNREADABLE_NAMED]
-    sentences = [f"{error.filename} could not be read, and is left out for now: {error.strerror}." for error in named]
+    sentences = [f"{error.filename} {UNREADABLE}: {error.strerror}." for error in named]
     if len(errors) > len(named):
         sentences.append(f"{len(errors) - len(named)} more files could not be read.")
     return sentences

@@ -1,4 +1,4 @@
-"""How far work that brought no reading may have moved the quota. The index is only opened if there is any."""
+"""What the transcripts say of the quota since its last reading. The index is only opened if they hold more work."""
 
 import time
 from contextlib import suppress
@@ -6,14 +6,18 @@ from typing import NamedTuple
 
 from nazar_statusline.client import profile
 from nazar_statusline.core import quota
+from nazar_statusline.core.formats import DAY
 from nazar_statusline.core.quota import QuotaWindow
 from nazar_statusline.core.refusal import Refusal
+from nazar_statusline.sessions.accounts import account_quota
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import files
-from nazar_statusline.transcript import paths
+from nazar_statusline.transcript import paths, tail
+from nazar_statusline.transcript.events import LimitHit
 
 _OLD_FROM_POINTS = 5
 _SHARE_OF_A_CORE = 0.01
+_REFUSED_WINDOWS = quota.FIVE_HOUR, quota.SEVEN_DAY
 
 
 class LaterWork:
@@ -25,12 +29,39 @@ class LaterWork:
         self._answers: dict[str, _Answer] = {}
         self._files: list[files.Version] = []
         self._look_again_at = 0.0
+        self._refusals: dict[str, tuple[str, list[LimitHit]]] = {}  # by path, with the file's stamp
+
+    def windows(self) -> list[QuotaWindow] | None:
+        """Return the account's latest readings, or None if there has been none. A refusal is a reading of 100%."""
+        known = account_quota(self._home, self._config_dir)
+        now = time.time()
+        by_name = {window.name: window for window in known or ()}
+        heard_at = min(by_name[name].observed_at if name in by_name else 0 for name in _REFUSED_WINDOWS)
+        for file in self._changed_since(max(heard_at, now - 7 * DAY)):
+            for hit in self._refusals_in(file):
+                earlier = by_name.get(hit.window)
+                refused_at = hit.time or file.modified_at
+                is_news = earlier is None or earlier.observed_at < refused_at
+                if hit.window in _REFUSED_WINDOWS and is_news and hit.resets_at > now:
+                    by_name[hit.window] = QuotaWindow(hit.window, 100, hit.resets_at, refused_at)
+        return quota.in_order(list(by_name.values())) or known
+
+    def _refusals_in(self, file: files.Version) -> list[LimitHit]:
+        stamp, found = self._refusals.get(file.path, ("", []))
+        if stamp != file.stamp:
+            found = tail.refusals(file.path)
+            self._refusals[file.path] = file.stamp, found
+        return found
+
+    def old_ones(self, windows: list[QuotaWindow], now: float) -> frozenset[str]:
+        """Return the names of the windows that later work may have moved on by much."""
+        return frozenset(window.name for window in quota.current(windows, now) if self._is_old(window))
 
     def most_points_since(self, window: QuotaWindow) -> float:
         """Return how many points the work on disk may have added since the reading."""
         if not quota.length(window.name) or window.percent >= 100:
             return 0
-        changed = self._changed_since(window.observed_at)
+        changed = self._changed_since(window.observed_at + quota.SETTLING_SECONDS)
         basis = window.observed_at, [file.stamp for file in changed]
         answer = self._answers.get(window.name)
         if answer is None or answer.basis != basis:
@@ -39,7 +70,7 @@ class LaterWork:
             self._answers[window.name] = answer
         return answer.points
 
-    def is_old(self, window: QuotaWindow) -> bool:
+    def _is_old(self, window: QuotaWindow) -> bool:
         return self.most_points_since(window) >= min(_OLD_FROM_POINTS, max(1, 100 - window.percent))
 
     def _changed_since(self, moment: float) -> list[files.Version]:
@@ -48,7 +79,7 @@ class LaterWork:
             roots = paths.project_roots(profile.config_dir(self._config_dir))
             self._files = [file for root in roots for path in paths.below(root) if (file := files.version(path))]
             self._look_again_at = time.monotonic() + (time.monotonic() - started) / _SHARE_OF_A_CORE
-        return [file for file in self._files if file.modified_at > moment + quota.SETTLING_SECONDS]
+        return [file for file in self._files if file.modified_at > moment]
 
     def _ask_the_index(self, window: QuotaWindow) -> float:
         from nazar_statusline.history.index import Index

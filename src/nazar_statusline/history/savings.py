@@ -68,7 +68,8 @@ def savings_question(
     home: Home, options: Options, scope: Scope, config_dir: str
 ) -> Callable[[Database], SavingsAnswer]:
     """Return the question for the index, given the settings of that config dir and what was applied there."""
-    applied_at = {name: entry["at"] for name, entry in applied_savings.read(home, config_dir).items()}
+    applied = applied_savings.in_force(home, config_dir, bool(options.confirm_cold_from))
+    applied_at = {name: entry["at"] for name, entry in applied.items()}
     return lambda database: find_savings(database, scope, setup_of(options, config_dir), applied_at)
 
 

@@ -13,7 +13,9 @@ from typing import Self
 
 import nazar_statusline
 from nazar_statusline.client import quoting, shells
+from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.install import command_text, ownership
+from nazar_statusline.store import own_files
 from nazar_statusline.store.home import Home
 from nazar_statusline.store.previous import LOOP_MARKER
 from nazar_statusline.system import files
@@ -128,6 +130,14 @@ class Launcher:
         except (ValueError, LookupError, TypeError):
             return None
 
+    def is_anothers(self) -> bool:
+        """Return whether another program has this name, such as our own command where `NAZAR_HOME` is `~/.local`."""
+        content = files.read(str(self.path)) or b""
+        if _HEADER.partition(".")[0].encode() in content:
+            return False
+        is_script = content.startswith(b"#!") and len(content.splitlines()) > 2  # less is what damage leaves of ours
+        return is_script or self.path.is_symlink()
+
     def is_retired(self) -> bool:
         return _RETIRED.encode() in (files.read(str(self.path)) or b"")
 
@@ -201,6 +211,8 @@ def _script(body: str) -> bytes:
 
 
 def _start(home: Home, path: Path, job: str, *further: str) -> str:
+    if Launcher(path).is_anothers():
+        raise Refusal(f"{path} is a program that we did not write. Move it, or choose another NAZAR_HOME.")
     pins = Pins.running()
     arguments = [job, home.root, *further]
     if WINDOWS:
@@ -247,9 +259,9 @@ def _lasting(python: str) -> str:
 
 def _how_to_repair(home: Home) -> tuple[str, str]:
     """Return a file, and the command that works for as long as it is there, even with the pinned Python gone."""
-    installer = Path(home.source, "install.py")
+    installer = Path(own_files.program_folder(home, "source"), "install.py")
     pins = Pins.running()
-    if Path(pins.package).is_relative_to(home.environment) and installer.is_file():
+    if Path(pins.package).is_relative_to(own_files.program_folder(home, "venv")) and installer.is_file():
         return str(installer), f"python3 {shlex.quote(str(installer))}"
     libraries = shlex.quote(str(Path(pins.package).parent))
     return str(pins.boot), f"PYTHONPATH={libraries} python3 -m nazar_statusline install (with Python 3.11 or later)"

@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 
 from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.install import settings_diff, splice
+from nazar_statusline.install.launcher import Launcher
 from nazar_statusline.install.settings_file import Settings, Unwritable, read_bytes
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import durable, files
@@ -54,7 +55,7 @@ class Plan:
             (self.late_writes if late else self.writes).append((path, data, mode))
 
     def remove(self, *paths: Path) -> None:
-        self.removals += filter(Path.exists, paths)
+        self.removals += [path for path in paths if path.exists() and not Launcher(path).is_anothers()]
 
     @property
     def document(self) -> dict[str, Any]:

@@ -50,9 +50,8 @@ def plan_apply(home: Home, config_dir: str, name: str, compact_at: int) -> Plan:
     if not plan.changes_anything:
         plan.outcome = "That is so already, and nothing was changed."
         return plan
-    plan.write(
-        applied_savings.path(home, config_dir), applied_savings.encode(applied | {name: entry | {"at": time.time()}})
-    )
+    applied[name] = entry | {"at": time.time()}
+    plan.write(applied_savings.path(home, config_dir), applied_savings.encode(applied, config_dir))
     plan.writes.reverse()  # the record first, so that whatever a kill leaves can be undone
     return plan
 
@@ -74,7 +73,7 @@ def plan_undo(home: Home, config_dir: str, name: str) -> Plan:
         )
         plan.edit(restored, back_up=False)
     if applied:
-        plan.write(applied_savings.path(home, config_dir), applied_savings.encode(applied), late=True)
+        plan.write(applied_savings.path(home, config_dir), applied_savings.encode(applied, config_dir), late=True)
     else:
         plan.remove(applied_savings.path(home, config_dir))
     return plan

@@ -22,6 +22,10 @@ def log(home: Home, step: str, problem: object) -> None:
     entry = f"{timestamps.write(time.time())} {clean(f'{step}: {reason}'[:_LONGEST_ENTRY])}\n".encode()
     try:
         if (files.size(home.error_log) or 0) + len(entry) > LARGEST_LOG:
+            from nazar_statusline.store.own_files import is_error_log
+
+            if not is_error_log(home.error_log):
+                return
             newer_half, _ = files.read_tail(home.error_log, LARGEST_LOG // 2) or (b"", 0)
             files.write(home.error_log, newer_half.partition(b"\n")[2])
         files.append(home.error_log, entry)

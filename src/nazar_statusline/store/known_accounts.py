@@ -18,14 +18,22 @@ class Accounts:
     def __init__(self, home: Home, chosen: str | None = None) -> None:
         self.config_dirs: dict[str, str] = {}
         self.aliases: dict[str, str] = {}
-        seen = filter(None, (chosen, *_rendered(home), *_installed(home)))
-        for folder in (profile.config_dir(), *map(profile.config_dir, seen)):
+        used = list(filter(None, (*_rendered(home), *_installed(home))))
+        self._counted = {profile.account_key(profile.config_dir(folder)) for folder in ("~/.claude", *used)}
+        for folder in map(profile.config_dir, (None, chosen, *used)):
             key = profile.account_key(folder)
             if profile.path_key(folder) == key:
                 self.config_dirs[key] = folder
             else:
                 self.config_dirs.setdefault(key, folder)
                 self.aliases[profile.path_key(folder)] = key
+
+    def is_counted(self, config_dir: str | None) -> bool:
+        """Return whether Claude Code runs with this config dir here. Any other is only being looked at."""
+        return profile.account_key(profile.config_dir(config_dir)) in self._counted
+
+    def keep_only(self, config_dirs: list[str]) -> None:
+        self.config_dirs = {key: folder for key, folder in self.config_dirs.items() if folder in config_dirs}
 
     def names(self, chosen_names: dict[str, str]) -> dict[str, str]:
         """Return each account's name by its key. Two of one name are told apart by the start of their keys."""

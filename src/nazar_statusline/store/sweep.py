@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from nazar_statusline.core.formats import DAY, MINUTE
 from nazar_statusline.core.values import at, number
-from nazar_statusline.store import captures, turn_log
+from nazar_statusline.store import captures, own_files, turn_log
 from nazar_statusline.store.state import Journal
 from nazar_statusline.system import files, timestamps
 from nazar_statusline.system.processes import is_running
@@ -22,17 +22,21 @@ _DOUBT_SECONDS = 7 * DAY
 def sweep(home: Home, history_days: int | None, options_are_sound: bool, now: float) -> None:
     for folder in (home.captures, home.headless, home.sessions, home.accounts, home.guards, home.cache, home.results):
         for name in files.names(folder):
-            if name.endswith(files.TEMPORARY_SUFFIX) and _is_stray(folder, name, now):
+            if _is_stray(folder, name, now):
                 files.remove(f"{folder}/{name}")
     trusted, doubted_since = trusted_time(home, now)
     files.write_versioned(home.last_sweep, {"trusted": trusted, "doubted_since": doubted_since})
     if not options_are_sound or doubted_since:
         return
-    folders = home.results, home.pauses, home.confirmed
-    notes = [f"{folder}/{name}" for folder in folders for name in files.names(folder) if name != ".lock"]
-    for path in (*captures.paths(home), *notes):
-        if _older(path, now - _CAPTURE_SECONDS):
-            files.remove(path)
+    short_lived = (
+        (captures.paths(home), own_files.is_capture),
+        (own_files.within(home.results), own_files.is_result),
+        (own_files.within(home.pauses) + own_files.within(home.confirmed), own_files.is_state),
+    )
+    for paths, is_ours in short_lived:
+        for path in paths:
+            if _older(path, now - _CAPTURE_SECONDS) and is_ours(path):
+                files.remove(path)
     _sweep_state(home, now)
     if history_days:  # turning the history off stops it, and deletes nothing
         for path in expired_log_files(home, history_days, now):
@@ -41,8 +45,8 @@ def sweep(home: Home, history_days: int | None, options_are_sound: bool, now: fl
 
 def expired_log_files(home: Home, history_days: int, now: float) -> list[str]:
     oldest = turn_log.day_file(max(0, now - history_days * DAY))
-    names = (name for name in files.names(home.history) if name.endswith(turn_log.SUFFIX))
-    return [f"{home.history}/{name}" for name in names if name < oldest]
+    older = (f"{home.history}/{name}" for name in files.names(home.history) if name < oldest)
+    return list(filter(own_files.is_day_log, older))
 
 
 def trusted_time(home: Home, now: float) -> tuple[float, float | None]:
@@ -77,9 +81,8 @@ def _sweep_state(home: Home, now: float) -> None:
     for folder in (home.sessions, home.guards):
         for name in files.names(folder):
             path = f"{folder}/{name}"
-            (stem, _, suffix) = name.rpartition(".")
-            is_unused = suffix in ("json", "jsonl") and stem not in captured and _older(path, now - _TEMPORARY_SECONDS)
-            if is_unused and not _has_a_running_process(path):
+            is_unused = name.rpartition(".")[0] not in captured and _older(path, now - _TEMPORARY_SECONDS)
+            if is_unused and own_files.is_state(path) and not _has_a_running_process(path):
                 files.remove(path)
 
 
@@ -99,7 +102,7 @@ def _older(path: str, limit: float) -> bool:
 
 
 def _is_stray(folder: str, name: str, now: float) -> bool:
-    writer = name.removeprefix(".").removesuffix(files.TEMPORARY_SUFFIX)
-    if writer.isdecimal() and not is_running(int(writer)):
-        return True
-    return _older(f"{folder}/{name}", now - _TEMPORARY_SECONDS)
+    writer = own_files.writer_of_temporary(name)
+    if writer is None:
+        return False
+    return not is_running(writer) or _older(f"{folder}/{name}", now - _TEMPORARY_SECONDS)

@@ -7,7 +7,7 @@ from nazar_statusline.core.context.turns import Boundary
 from nazar_statusline.core.values import digest, text
 from nazar_statusline.system import files
 from nazar_statusline.transcript.decoder import Decoder
-from nazar_statusline.transcript.events import Compaction, Response
+from nazar_statusline.transcript.events import Compaction, LimitHit, Response
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,6 +41,15 @@ def has_changed_context(path: str, start: int, tokens: int | None) -> bool:
         if size or is_compaction:
             return size != tokens or is_compaction
     return (files.regular_size(path) or 0) - start > _TAIL_BYTES
+
+
+def refusals(path: str) -> list[LimitHit]:
+    """Return the latest requests that the server refused at a limit."""
+    tail, _ = files.read_tail(path, _TAIL_BYTES) or (b"", 0)
+    if b'"quotaLimits"' not in tail:
+        return []
+    lines = (line for line in tail.split(b"\n") if b'"quotaLimits"' in line)
+    return [event for event in Decoder().events(lines) if isinstance(event, LimitHit)]
 
 
 def last_context(path: str) -> int | None:

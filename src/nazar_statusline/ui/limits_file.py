@@ -38,7 +38,7 @@ def _merged(theirs: dict[str, Any], ours: dict[str, Any], now: float) -> dict[st
     has_news = False
     for name, window in ours.get("windows", {}).items():
         known = _object(windows.get(name))
-        is_reading = window["state"] == "ok"
+        is_reading = "percent" in window
         holds = _holds(known, now)
         if (is_reading and (is_ours_newer or not holds)) or not known or ("percent" in known and not holds):
             windows[name] = window | _object(known, without=_WINDOW_KEYS)

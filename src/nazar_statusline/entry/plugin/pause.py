@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 
 _LONGEST_WAIT_SECONDS = 60
 _SECONDS_BETWEEN_LOOKS = 0.5
+_MISTAKE_NOTICE = (
+    "The options of nazar-statusline have a mistake, so the last good ones stand. `nazar-statusline doctor` names it."
+)
 
 
 def orders(message: Message) -> dict[str, object]:
@@ -32,6 +35,7 @@ def orders(message: Message) -> dict[str, object]:
         "weeklyPauseAt": figures.get(quota.SEVEN_DAY),
         "reachedUntil": reached[0].until if reached else None,
         "isInSettings": message.is_plugin_in_settings(),
+        "notice": _MISTAKE_NOTICE if message.options.has_mistake else None,
     }
 
 

@@ -56,7 +56,10 @@ class Selection:
 
     def __init__(self, database: Database, scope: Scope, only: Collection[str] | None = None) -> None:
         labels = _project_labels(database)
-        self._projects = {label for (name, _), label in labels.items() if scope.project in (None, name, label)}
+        wanted = matching_projects(scope.project, project_names(database) if scope.project else [])
+        self._projects = {
+            label for (name, _), label in labels.items() if scope.project is None or {name, label} & wanted
+        }
         self._moves: dict[str, list[tuple[float, str]]] = defaultdict(list)
         for session, moment, name, origin in database.execute("SELECT * FROM moves ORDER BY session, time"):
             self._moves[session].append((moment, labels[name, origin]))
@@ -79,6 +82,13 @@ class Selection:
 
     def holds(self, session: str, moment: float) -> bool:
         return session in self.facts and self.project_at(session, moment) in self._projects
+
+
+def matching_projects(typed: str | None, names: list[str]) -> set[str]:
+    """Return the names that a typed one means: itself, or else those that differ only in case."""
+    if typed in names:
+        return {typed}
+    return {name for name in names if typed and name.casefold() == typed.casefold()}
 
 
 def project_names(database: Database) -> list[str]:

@@ -1,5 +1,5 @@
 // @ts-check
-// Asking the Python side, which has every rule. If it is missing, slow or failing, the client is as without us.
+// Asking the Python side, which has every rule. If it is missing, slow or failing, the answer is empty.
 import { LAUNCHER } from "./launcher.js";
 
 /** @typedef {import("claude-code").EngineInterface} Engine */
@@ -8,7 +8,7 @@ import { LAUNCHER } from "./launcher.js";
 /**
  * What lets the module tell, without starting a process, that a prompt or a request is none of our business.
  * @typedef {{ asksOnPrompts?: boolean, pauseAt?: number | null, weeklyPauseAt?: number | null,
- *   reachedUntil?: number | null, isInSettings?: boolean }} Orders
+ *   reachedUntil?: number | null, isInSettings?: boolean, notice?: string | null }} Orders
  */
 /**
  * @typedef {{ orders?: Orders, rows?: string[], alerts?: string[], askAgainIn?: number | null, drop?: string | null,
@@ -18,7 +18,7 @@ import { LAUNCHER } from "./launcher.js";
 
 export const TIMEOUT_MS = 2000;
 export const PATIENCE_MS = 700; // for an answer that a prompt or a request is waiting for
-const SILENCE_AFTER_FAILURE_MS = 30_000;
+export const SILENCE_AFTER_FAILURE_MS = 30_000;
 const LONGEST_PAUSE_MS = "700000000"; // over a week
 
 export const state = {
@@ -26,6 +26,7 @@ export const state = {
   hasSurface: false,
   wasInSettings: false,
   silentUntil: 0,
+  hasHadOrders: false,
   /** @type {Orders} */
   orders: {},
 };
@@ -36,24 +37,34 @@ export function asInput(message) {
   return JSON.stringify({ isInteractive, hasSurface, wasInSettings, ...message });
 }
 
-/** @param {Engine} $ @param {object} message @returns {Promise<Answer>} */
+/** Asks, unless the launcher has just failed: a slow one must not hold up every event.
+ * @param {Engine} $ @param {object} message @returns {Promise<Answer>} */
 export async function ask($, message, timeoutMs = TIMEOUT_MS) {
-  if (Date.now() < state.silentUntil) return {};
+  return Date.now() < state.silentUntil ? {} : insist($, message, timeoutMs);
+}
+
+/** Asks whatever came of the last call. A protection uses this.
+ * @param {Engine} $ @param {object} message @returns {Promise<Answer>} */
+export async function insist($, message, timeoutMs = TIMEOUT_MS) {
   try {
     const { stdout } = await $.process.run(LAUNCHER, { stdin: asInput(message), timeoutMs });
     /** @type {Answer} */
     const answer = JSON.parse(stdout) ?? {};
+    state.silentUntil = 0;
     if (answer.orders) await takeOrders($, answer.orders);
+    state.hasHadOrders ||= Boolean(answer.orders);
     return answer;
-  } catch {
-    state.silentUntil = Date.now() + SILENCE_AFTER_FAILURE_MS;
+  } catch (error) {
+    // The end of a turn cancels the calls that it began, which says nothing of the launcher.
+    if (!/abort/i.test(String(error))) state.silentUntil = Date.now() + SILENCE_AFTER_FAILURE_MS;
     return {};
   }
 }
 
 /** @param {Engine} $ @param {Orders} orders */
-async function takeOrders($, orders) {
+export async function takeOrders($, orders) {
   const beginsToPause = orders.pauseAt && !state.orders.pauseAt;
+  if (orders.notice && orders.notice !== state.orders.notice) $.ui.log(orders.notice);
   state.orders = orders;
   state.wasInSettings ||= Boolean(orders.isInSettings);
   // The client gives up on a subagent that is silent for ten minutes.

@@ -1,14 +1,14 @@
 // @ts-check
-// Holds a prompt or a request for as long as the Python side says. It only notes whose work each request is.
-import { asInput, ask, facts, PATIENCE_MS, state, timeHeard, TIMEOUT_MS } from "./bridge.js";
+// Holds a prompt or a request for as long as the Python side says, or while that is silent and a limit is reached.
+import { asInput, ask, facts, insist, PATIENCE_MS, state, timeHeard, TIMEOUT_MS } from "./bridge.js";
 import { LAUNCHER } from "./launcher.js";
 import { measure } from "./reports.js";
+import { holdDespiteFault, notePass, reachedLimits, waitASecond } from "./unaided.js";
 
 /** @typedef {import("./bridge.js").Engine} Engine */
 /** @typedef {{ agentId?: string, work: string, text: string, wake: () => void }} Hold */
 
 const LONGEST_WAIT_MS = 60_000;
-const MOST_FAILURES = 3; // a wait can fail by no fault of its own, as when it times out over a laptop's sleep
 
 /** A piece of work is a prompt with all that follows from it. A subagent belongs to the one that started it. */
 let work = "start";
@@ -53,6 +53,8 @@ export async function checkPrompt($, event) {
 
 /** Returns why `/compact` is not run, if it is not. @param {Engine} $ @param {string} origin */
 export async function checkCompaction($, origin) {
+  work = `${Date.now()}`; // a key for an earlier turn is none for this
+  isTypedAndUnsent = origin === "composer" || origin === "bridge";
   if (!state.orders.asksOnPrompts) return;
   const message = { ...(await facts($)), kind: "prompt", prompt: { origin, isCompaction: true } };
   return (await ask($, message, PATIENCE_MS)).drop;
@@ -80,32 +82,28 @@ export async function waitIfPaused($, { agentId, isFirst }, escape) {
 
 /** Spares a process for each request while no window is near its figure. @param {Engine} $ */
 async function isWorthAsking($) {
-  const { rateLimits } = await $.session.usage();
-  const { pauseAt, weeklyPauseAt, reachedUntil } = state.orders;
-  timeHeard(rateLimits);
-  const isReached = rateLimits.some((limit) => limit.percentUsed >= ((limit.kind === "five_hour" ? pauseAt : weeklyPauseAt) ?? 100));
-  return isReached || Date.now() < 1000 * (reachedUntil ?? 0);
+  const usage = await $.session.usage();
+  timeHeard(usage.rateLimits);
+  return reachedLimits(usage).length > 0;
 }
 
-/** A timer would spend the hook's budget, and waiting on a process does not.
- * @param {Engine} $ @param {Hold} hold @param {boolean} isFirstOfTypedPrompt @param {AbortSignal} escape */
+/** @param {Engine} $ @param {Hold} hold @param {boolean} isFirstOfTypedPrompt @param {AbortSignal} escape */
 async function holdRequest($, hold, isFirstOfTypedPrompt, escape) {
-  const message = { ...(await facts($)), work: hold.work };
+  const message = { ...(await facts($).catch(() => undefined)), work: hold.work };
   try {
-    for (let failures = 0; failures < MOST_FAILURES && !escape.aborted; ) {
+    while (!escape.aborted) {
       const isNew = !holds.has(hold);
-      const question = { ...message, kind: "request", isFirstOfTypedPrompt: isFirstOfTypedPrompt && isNew };
-      const { pause } = await ask($, question, isNew ? PATIENCE_MS : TIMEOUT_MS);
-      if (!pause) return;
       const woken = new Promise((resolve) => (hold.wake = () => resolve(true)));
-      hold.text = pause.text;
+      const question = { ...message, kind: "request", isFirstOfTypedPrompt };
+      const { orders, pause } = message.usage ? await insist($, question, isNew ? PATIENCE_MS : TIMEOUT_MS) : {};
+      if (orders) isFirstOfTypedPrompt = false;
+      const text = orders ? pause?.text : await holdDespiteFault($, hold.work);
+      if (!text) return;
+      hold.text = text;
       holds.add(hold);
       $.ui.invalidate("ui.render");
-      if (isNew && holds.size === 1) await measure($); // so that `sessions` lists a headless run
-      const timeoutMs = Math.max(0, Math.min(LONGEST_WAIT_MS, 1000 * pause.until - Date.now())) + TIMEOUT_MS;
-      const waited = $.process.run(LAUNCHER, { stdin: asInput({ ...message, kind: "wait" }), timeoutMs });
-      const hasWaited = waited.then((result) => result.stdout.includes("hasWaited")).catch(() => false);
-      failures = (await Promise.race([hasWaited, woken])) ? 0 : failures + 1;
+      if (isNew && holds.size === 1) await measure($).catch(() => {}); // so that `sessions` lists a headless run
+      await Promise.race([pause ? waitFor($, message, pause.until) : waitASecond($), woken]);
     }
   } finally {
     if (holds.delete(hold) && !holds.size) {
@@ -115,9 +113,20 @@ async function holdRequest($, hold, isFirstOfTypedPrompt, escape) {
   }
 }
 
+/** Waits until the reason may be gone. A timer would spend the hook's budget, and waiting on a process does not.
+ * @param {Engine} $ @param {object} message @param {number} until */
+async function waitFor($, message, until) {
+  const timeoutMs = Math.max(0, Math.min(LONGEST_WAIT_MS, 1000 * until - Date.now())) + TIMEOUT_MS;
+  const waited = $.process.run(LAUNCHER, { stdin: asInput({ ...message, kind: "wait" }), timeoutMs });
+  const hasWaited = await waited.then((result) => result.stdout.includes("hasWaited")).catch(() => false);
+  if (!hasWaited) await waitASecond($).catch(() => {});
+}
+
 /** @param {Engine} $ @param {"turn" | "window"} span */
 export async function goOnAnyway($, span) {
   const works = [...holds].map((hold) => hold.work);
-  await ask($, { ...(await facts($)), kind: "go on anyway", span, works });
+  const known = await facts($);
+  for (const passed of span === "turn" ? works : [undefined]) notePass(reachedLimits(known.usage), passed);
+  await insist($, { ...known, kind: "go on anyway", span, works });
   for (const hold of holds) hold.wake();
 }

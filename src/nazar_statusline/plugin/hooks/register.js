@@ -5,6 +5,7 @@ import { ask, drawLine, PATIENCE_MS, state } from "./bridge.js";
 import { beginResponse, checkCompaction, checkPrompt, goOnAnyway, pauseText, waitIfPaused } from "./holds.js";
 import { drawPane, installerPath, openPane, PANE } from "./pane.js";
 import { inTurn, lineFor, listen, measure, noteOpening } from "./reports.js";
+import { isInSettings, readLimits } from "./unaided.js";
 
 const ignore = () => undefined;
 
@@ -29,6 +30,11 @@ function guardBetweenRequests(on) {
     await waitIfPaused($, { agentId: event.agentId, isFirst: true }, next.signal).catch(ignore);
     return next(event);
   });
+  // A subagent waits for `turn.start` for three seconds at most.
+  on("agent.spawn", async ($, event, next) => {
+    await waitIfPaused($, { isFirst: false }, next.signal).catch(ignore);
+    return next(event);
+  });
   on("classic.PostToolBatch", async ($, event, next) => {
     await waitIfPaused($, { agentId: event.agent_id, isFirst: false }, next.signal).catch(ignore);
     return next(event);
@@ -45,8 +51,10 @@ export function register(on) {
       await $.command.register({ name: PANE, description, immediate: true });
       await noteOpening($);
       const { orders } = await ask($, { kind: "prompt" }, PATIENCE_MS);
+      state.wasInSettings ||= await isInSettings($).catch(() => false);
+      await readLimits($);
       // The client takes new hooks only until this one returns.
-      if (orders?.pauseAt) guardEachRequest(on);
+      if (state.orders.pauseAt) guardEachRequest(on);
       else guardBetweenRequests(on);
       if (state.hasSurface) inTurn(() => listen($));
       if (state.hasSurface && !orders && (await installerPath($))) $.ui.log("Run /nazar to set up the status line.");
@@ -68,6 +76,12 @@ export function register(on) {
   on("session.end", async ($, event, next) => {
     const caughtUp = inTurn(() => ask($, { kind: "end" }));
     if (event.reason !== "clear" && event.reason !== "resume") await caughtUp; // after those, the process goes on
+    return next(event);
+  });
+
+  // A compaction is a request too, and no step of a turn.
+  on("session.compact", async ($, event, next) => {
+    await waitIfPaused($, { agentId: event.agentId, isFirst: false }, next.signal).catch(ignore);
     return next(event);
   });
 

@@ -1,6 +1,7 @@
 // @ts-check
 // Sends what the client measures, and shows the alerts and the line that come back.
-import { ask, facts, state } from "./bridge.js";
+import { ask, facts, SILENCE_AFTER_FAILURE_MS, state } from "./bridge.js";
+import { readLimits } from "./unaided.js";
 
 /** @typedef {import("./bridge.js").Engine} Engine */
 
@@ -50,9 +51,11 @@ export async function listen($) {
 /** @param {Engine} $ @param {object} message */
 async function report($, message) {
   const answer = await ask($, message);
-  if (answer.askAgainIn && state.hasSurface) {
+  await readLimits($);
+  const seconds = answer.orders ? answer.askAgainIn : SILENCE_AFTER_FAILURE_MS / 1000;
+  if (seconds && state.hasSurface) {
     alarm?.cancel();
-    alarm = $.clock.after(1000 * (answer.askAgainIn + 1), () => void listen($).catch(() => {}));
+    alarm = $.clock.after(1000 * (seconds + 1), () => void listen($).catch(() => {}));
   }
   for (const alert of answer.alerts ?? []) {
     const result = await $.ui.notify(alert, { title: "Claude Code quota" }).catch(() => undefined);

@@ -30,14 +30,15 @@ _USUAL_CHARACTERS = 2.5
 
 
 class Item:
-    """Something that entered the context: a tool's result, or a prompt. `is_file` says that `target` is a path."""
+    """What entered the context: a tool's result, or a prompt. `target` is the value of the call's `argument`."""
 
-    __slots__ = ("characters", "is_file", "source", "target", "tokens")
+    __slots__ = ("argument", "characters", "is_file", "source", "target", "tokens")
 
-    def __init__(self, source: str, target: str | None = None, is_file: bool = False, characters: int = 0) -> None:
+    def __init__(self, source: str, target: str | None = None, argument: str = "", characters: int = 0) -> None:
         self.source = source
         self.target = target
-        self.is_file = is_file
+        self.argument = argument
+        self.is_file = argument in _FILE_KEYS
         self.characters = characters
         self.tokens = 0
 
@@ -196,5 +197,5 @@ _HANDLERS: dict[type, Callable[[Attribution, Any], None]] = {
 def _item_of(call: Call) -> Item:
     for key in _TARGET_KEYS if isinstance(call.arguments, dict) else ():
         if target := string(at(call.arguments, key)):
-            return Item(call.tool or OTHER, target, is_file=key in _FILE_KEYS)
+            return Item(call.tool or OTHER, target, key)
     return Item(call.tool or OTHER)

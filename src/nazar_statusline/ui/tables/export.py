@@ -38,6 +38,10 @@ TOTAL_COLUMNS: dict[str, Callable[[Total], object]] = {
     "cacheReadTokens": lambda total: _if_counted(total, total.tokens.read),
     "costUsd": lambda total: _rounded(total.cost),
 }
+# These come last in each row, so that a spreadsheet's earlier columns keep their places.
+MARK_COLUMNS: dict[str, Callable[[Total], object]] = {
+    "isCostPartial": lambda total: bool(total.sessions_without_cost),
+}
 WINDOW_COLUMNS: dict[str, Callable[["WindowUsage"], object]] = {
     "usedPct": lambda one: one.window.since_last_fall().percent,
     "ranOutAt": lambda one: one.window.ran_out_at and timestamps.write(one.window.ran_out_at),
@@ -76,6 +80,8 @@ def _rounded(dollars: float | None) -> float | None:
 
 def _inert(value: object) -> object:
     """Return a value that cannot become a formula. The apostrophe tells a spreadsheet that it is text."""
+    if isinstance(value, bool):
+        return str(value).lower()
     if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS):
         return f"'{value}"
     return value
