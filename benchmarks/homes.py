@@ -107,7 +107,7 @@ class Home:
     def fill_history(self, records: int, a_session: int = 200, days: int = 6) -> None:
         """Sessions up to now, made from the record that a real render wrote."""
         folder, start = self.nazar / "history", time.time() - days * 86_400
-        template = json.loads(next(folder.iterdir()).read_text().split("\n")[-1])
+        template = json.loads(next(folder.glob("*.jsonl")).read_text().split("\n")[-1])
 
         def line(number: int) -> tuple[str, str]:
             moment, (session, step) = start + days * 86_400 * number / records, divmod(number, a_session)

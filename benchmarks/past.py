@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 import transcripts
 from homes import Home, with_sessions
-from measure import whole_command
+from measure import Case, whole_command
 
 _RUNS = 5
 _RECORDS_A_DAY = 600
@@ -105,17 +105,27 @@ def _as_the_past_grows(scratch: Path) -> None:
     for command in commands:
         medians = (f"{statistics.median(seconds[command, days]):.2f}" for days in homes)
         print(f"| `{command}` | {' | '.join(medians)} |")
-    sizes = (sum(path.stat().st_size for path in (home.nazar / "index").iterdir()) for home in homes.values())
-    print(f"| The index, MB | {' | '.join(f'{size / 1e6:.0f}' for size in sizes)} |")
+    for name, pattern in (("The index", "index/*"), ("The archive", "history/*/*/*"), ("The log", "history/*.jsonl")):
+        sizes = (sum(path.stat().st_size for path in home.nazar.glob(pattern)) for home in homes.values())
+        print(f"| {name}, MB | {' | '.join(f'{size / 1e6:.0f}' for size in sizes)} |")
 
 
-def _one_long_session(scratch: Path, turns: int) -> float:
-    """Return the seconds that it takes to index a session that is both logged and transcribed."""
-    home = with_sessions(scratch, f"turns-{turns}", 1)
-    home.fill_history(2 * turns, a_session=2 * turns)
-    transcripts.write_turns(home.transcript.with_stem("benchmark"), turns, time.time() - 6 * 86_400)
-    taken, _ = _timed([home.program, "usage"], home)
-    return taken
+def _one_more_response(scratch: Path, responses: int) -> float:
+    """Return the seconds that `usage` takes for one new response, in a session that is logged and transcribed."""
+    home = with_sessions(scratch, f"responses-{responses}", 1)
+    home.fill_history(responses, a_session=responses)
+    transcript = home.transcript.with_stem("benchmark")
+    transcripts.write_turns(transcript, responses, time.time() - 6 * 86_400)
+    command: list[str | Path] = [home.program, "usage", "--since", "1m"]
+    _timed(command, home)
+    render = Case("turn", home.install(), home.environment, home.turns(), b"/400k")
+    seconds = []
+    for number in range(responses, responses + 2 * _RUNS):
+        with transcript.open("a", encoding="utf-8") as file:
+            file.write(transcripts.turn(transcript.stem, number, time.time() - 1))
+        render.run()
+        seconds.append(_timed(command, home)[0])
+    return statistics.median(seconds)
 
 
 def report(scratch: Path, rival_package: Path, real_projects: Path | None) -> None:
@@ -130,8 +140,8 @@ def report(scratch: Path, rival_package: Path, real_projects: Path | None) -> No
             transcripts.copy(real_projects, home.path / ".claude", times)
             _usage(home, binary)
     _as_the_past_grows(scratch)
-    short, long = (_one_long_session(scratch, turns) for turns in (1000, 10_000))
-    print(f"\nIndexing a session of 10,000 turns: {long:.1f} s, {long / short:.1f} × one of 1,000.")
+    short, long = (_one_more_response(scratch, responses) for responses in (200, 20_000))
+    print(f"\nOne more response in a session of 20,000: {long:.2f} s, {long / short:.2f} × the same in one of 200.")
     home = Home(scratch, "explain")
     transcripts.write(home.transcript, 20 * 10**6, time.time() - 86_400, random.Random(2))
     taken, _ = whole_command([home.program, "explain", home.transcript], home.environment, 7)

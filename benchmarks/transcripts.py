@@ -82,11 +82,13 @@ def write_turns(path: Path, turns: int, moment: float) -> None:
     """Turns of one short response each, spread over the time from `moment` until now."""
     seconds = (time.time() - moment) / turns
     with path.open("w", encoding="utf-8") as file:
-        for turn in range(turns):
-            asked_at = moment + turn * seconds
-            answer = _message(f"msg_{turn}", 30_000 + 1300 * (turn % 100), {"type": "text", "text": "Done."})
-            file.write(_line("user", path.stem, 2 * turn, asked_at, message={"role": "user", "content": "Go on."}))
-            file.write(_line("assistant", path.stem, 2 * turn + 1, asked_at + 1, message=answer))
+        file.writelines(turn(path.stem, number, moment + number * seconds) for number in range(turns))
+
+
+def turn(session: str, number: int, asked_at: float) -> str:
+    answer = _message(f"msg_{number}", 30_000 + 1300 * (number % 100), {"type": "text", "text": "Done."})
+    prompt = _line("user", session, 2 * number, asked_at, message={"role": "user", "content": "Go on."})
+    return prompt + _line("assistant", session, 2 * number + 1, asked_at + 1, message=answer)
 
 
 def fill_days(config_dir: Path, days_ago: range) -> None:

@@ -28,6 +28,8 @@ _FAST_MODE = {
     "claude-opus-5-6": 2,
 }
 
+# The client knows these, and genai-prices does not.
+_PRICED_AS = {"claude-mythos-5": "claude-fable-5", "claude-mythos-5-1": "claude-fable-5-1"}
 _HEAD = '''\
 """List prices. Written by scripts/prices.py: do not edit.
 
@@ -96,7 +98,9 @@ def generated() -> str:
     lines += ["}", "", "RATES = {"]
     models = [model for provider in providers if provider.id in _PROVIDERS for model in provider.models]
     models = [model for model in models if plain_name(model.id) not in _RETIRED_BEFORE_THE_CLIENT]
-    for name, model in sorted({plain_name(model.id): model for model in models}.items()):
+    by_name = {plain_name(model.id): model for model in models}
+    by_name = {name: by_name[twin] for name, twin in _PRICED_AS.items()} | by_name
+    for name, model in sorted(by_name.items()):
         rates = _rates(model)
         if len(rates) == 1:
             lines.append(f'    "{name}": [{rates[0]}],')

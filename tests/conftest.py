@@ -6,6 +6,7 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
+import msgspec
 import pytest
 from hypothesis import HealthCheck, settings
 from support import isolation
@@ -68,6 +69,7 @@ def copy(home):
     """A package and an interpreter that a test may destroy."""
     folder = home.path / "environment"
     shutil.copytree(Path(nazar_statusline.__file__).parent, folder / "nazar_statusline")
+    (folder / "msgspec").symlink_to(Path(msgspec.__file__).parent)  # a render takes it from beside the package
     (folder / "python").symlink_to(os.path.realpath(sys.executable))
     home.program = home.write("program", f'#!/bin/sh\nexec {folder}/python -m nazar_statusline "$@"')
     home.program.chmod(0o755)

@@ -32,6 +32,7 @@ def main(job: str, home: str, record_path: str = "", previous: str | None = None
     del sys.path[place]
     sys.path.append(_PARENT)
     sys.meta_path.insert(0, _BytecodeFinder())
+    sys.meta_path.append(_LibraryFinder())
     if job == "hook":
         from nazar_statusline.entry import guard_hook
 
@@ -71,6 +72,22 @@ class _BytecodeFinder:
         # `has_location` would set this too, and work out `__cached__`, which adds a twentieth to a render.
         module.__file__ = module.__spec__.origin
         exec(module.__spec__.loader_state, vars(module))
+
+
+class _LibraryFinder:
+    """Finds the one library that a render may need, where it is not installed beside us.
+
+    A launcher starts Python without `site`, which is slow, and which is what puts the other folders on the path.
+    """
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> "ModuleSpec | None":
+        if name != "msgspec":
+            return None
+        import site
+        from importlib.machinery import PathFinder
+
+        site.main()
+        return PathFinder.find_spec(name)
 
 
 def _current_bytecode(source: str) -> "CodeType | None":

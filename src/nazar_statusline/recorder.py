@@ -71,6 +71,10 @@ class Recorder:
             from nazar_statusline.transcript.tail import last_used_cache
 
             inputs.last_used_cache = last_used_cache(path)
+        if path and size and not sender and payload.quota and payload.tokens:  # it may have been idle for long
+            from nazar_statusline.transcript.tail import time_of_last_response
+
+            inputs.heard_at = time_of_last_response(path, payload.tokens)
         if not path or not size or not sender:
             return
         if size != state.transcript_start and may_have_compacted(state, sender, payload):
@@ -110,7 +114,11 @@ class Recorder:
             if not journal.is_as_read():
                 journal = QuotaJournal(self.home, self.account)
                 outcome.logins = logins.offer(
-                    journal.logins, self.inputs.payload.quota, outcome.quota_novelty, self.inputs.now
+                    journal.logins,
+                    self.inputs.payload.quota,
+                    outcome.quota_novelty,
+                    self.inputs.now,
+                    self.inputs.heard_at,
                 )
             journal.save_logins(outcome.logins, self.config_dir)
 

@@ -79,7 +79,7 @@ def test_a_redraw_adds_no_record(home):
 
 def test_a_record_cut_short_loses_only_itself(home):
     home.lines([payload(1000, "a"), payload(2000, "b")])
-    (day,) = (home.nazar / "history").iterdir()
+    (day,) = (home.nazar / "history").glob("*.jsonl")
     day.write_bytes(day.read_bytes()[:-30] + b"\xc3")
     home.line(payload(3000, "c"))
     assert [row["tokens"] for row in home.json("history")] == [1000, 3000]

@@ -1,4 +1,4 @@
-"""The index is the only copy of what the client has deleted. Under any fault it is exact, or says that it is not."""
+"""The client deletes its transcripts. Under any fault our figures are exact, or say that they are not."""
 
 import json
 import os
@@ -104,17 +104,46 @@ def test_a_full_disk(home, index):
     assert str(index) in index_faults(home, *on_a_full_disk)
 
 
-def test_a_damaged_index_is_named_rescued_and_kept(home, index):
-    with index.open("r+b") as file:
-        file.write(b"\xff" * 100)
-    damaged = index.read_bytes()
-    assert "damaged" in index_faults(home)
-    found, told = usage(home)
-    assert found == WHOLE
-    assert "was damaged" in told
-    assert index.with_suffix(".sqlite.damaged").read_bytes() == damaged
+DAMAGE = {
+    "deleted": Path.unlink,
+    "emptied": lambda index: index.write_bytes(b""),
+    "cut": lambda index: index.write_bytes(index.read_bytes()[:5000]),
+    "zeroed": lambda index: index.write_bytes(bytes(512) + index.read_bytes()[512:]),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_index_loses_nothing(home, index, damage):
+    DAMAGE[damage](index)
+    assert ("damaged" in index_faults(home)) == (damage in ("cut", "zeroed"))
+    assert usage(home) == (WHOLE, "")
+
+
+def test_a_render_mends_a_damaged_index(home, index):
+    DAMAGE["zeroed"](index)
+    later = write_transcript(home, used("c", 1, session="later"), session="later")
+    home.unhurried_line(payload(session="later"))
+    later.unlink()
+    assert usage(home) == (WHOLE | {"later": 1}, "")
+    assert not home.error_log.exists()
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_archive_is_written_again(home, index, damage):
+    (day,) = home.nazar.glob("history/ledger/*/*")
+    day.write_bytes(day.read_bytes()[:100]) if damage == "cut" else DAMAGE[damage](day)
+    assert usage(home) == (WHOLE, "")
+    index.unlink()
+    assert usage(home) == (WHOLE, "")
+
+
+def test_what_both_have_lost_is_named(home, index):
+    (day,) = home.nazar.glob("history/ledger/*/*")
+    day.write_bytes(day.read_bytes()[:100])
+    index.unlink()
+    assert "had no copy" in usage(home)[1]
     home.run("report")
-    assert "The index was damaged" in (home.path / "nazar-report.html").read_text().partition("<script")[0]
+    assert "had no copy" in (home.path / "nazar-report.html").read_text().partition("<script")[0]
 
 
 @pytest.mark.parametrize("mistake", ["history_dyas = 120", 'history_days = "many"', 'history_days = 9\ntheme = "dark'])
@@ -161,11 +190,11 @@ def test_an_unexpected_error_is_one_line_that_names_the_details(home):
     assert "Traceback" in Path(said.rpartition(" ")[2]).read_text()
 
 
-def test_a_bookmark_of_other_code_is_not_loaded(home):
+def test_the_state_of_another_releases_reader_is_not_used(home):
     path = write_transcript(home, used("a", 1), result("call", "x" * 9_000_000))
     usage_of(home)
-    (bookmark,) = home.nazar.glob("cache/results/bookmark-*")
-    bookmark.write_bytes(b"another release!" + bookmark.read_bytes()[16:].replace(b"_waiting", b"_renamed"))
+    with closing(sqlite3.connect(home.nazar / "index/history.sqlite")) as index, index:
+        assert index.execute("UPDATE files SET state = ? WHERE state NOT NULL", [b'{"time": []}']).rowcount == 1
     append(path, result("call"), used("b", 2))
     assert usage(home) == ({"s1": 3}, "")
 
@@ -261,7 +290,7 @@ def test_imports_that_are_killed_at_random_end_in_the_exact_total(home):
         write_transcript(home, *lines, session=str(number))
     chance, log, killed = random.Random(1), home.nazar / "index/history.sqlite-wal", 0
     for _ in range(8):
-        shutil.rmtree(log.parent, ignore_errors=True)
+        shutil.rmtree(home.nazar, ignore_errors=True)
         size = chance.randrange(3_000_000)
         with home.start(home.program, "usage") as doomed:
             while doomed.poll() is None and not (log.exists() and os.path.getsize(log) > size):

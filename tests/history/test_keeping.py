@@ -1,12 +1,12 @@
 """Nothing is forgotten unless the user asks for it."""
 
 import re
-import sqlite3
+import shutil
 import time
-from contextlib import closing
 
 import pytest
-from support.history import record, usage_of, write_history
+from support.history import MIDNIGHT, record, usage_of, write_history, write_readings
+from support.home import Home
 from support.payloads import DAY, payload, with_quota
 from support.transcripts import append, prompt, result, used, write_transcript
 
@@ -15,11 +15,6 @@ from nazar_statusline.client.profile import path_key
 
 def everything(home, **env):
     return {row["key"] for row in home.json("usage", "--by", "session", "--since", "2020-01-01", **env)}
-
-
-def unsettled_sessions(home):
-    with closing(sqlite3.connect(home.nazar / "index/history.sqlite")) as database:
-        return {session for (session,) in database.execute("SELECT session FROM unsettled")}
 
 
 def old_session(home, name, days):
@@ -47,20 +42,40 @@ def test_renders_work_off_a_transcript_that_is_too_large_for_one(home):
     assert usage_of(home) == {"s1": 12_000}
 
 
-def test_a_render_leaves_the_costs_of_a_very_long_session_to_the_next_command(home):
-    paths = {
-        name: write_transcript(home, *(used(f"{name}{n}", 1, session=name) for n in range(count)), session=name)
-        for name, count in (("long", 10_000), ("short", 10))
-    }
-    everything(home)
-    for name, path in paths.items():
-        append(path, used(name, 1, session=name))
-    for number in range(200):
-        home.line_at(20 * number, payload(1000 + number, str(number), session="short"))
-        if home.json("status")["unreadTranscripts"] == 0 and "short" not in unsettled_sessions(home):
-            break
-    assert unsettled_sessions(home) == {"long"}
-    assert usage_of(home)["long"] == 10_001
+def test_a_days_log_that_is_removed_takes_no_reading_with_it(home):
+    write_readings(home, [(1, 20, 5), (2, 45, 5)])
+    home.run("usage")
+    for log in home.nazar.glob("history/*.jsonl"):
+        log.unlink()
+    assert home.json("explain", "--quota")["usedPct"] == 45
+    shutil.rmtree(home.nazar / "index")
+    assert home.json("explain", "--quota")["usedPct"] == 45
+
+
+@pytest.mark.parametrize("folders", [["history"], ["history", "index"]])
+def test_a_copy_of_the_history_moves_everything_to_another_home(home, tmp_path, folders):
+    write_readings(home, [(1, 20, 5), (2, 45, 5)])
+    write_transcript(home, prompt("go", at=MIDNIGHT + 5000), used("a", 9000, at=MIDNIGHT + 5000))
+    commands = "usage", "history", "explain --quota"
+    before = [home.json(*command.split()) for command in commands]
+    assert before[-1]["sessions"]
+    other = Home(tmp_path / "elsewhere")
+    for folder in folders:
+        shutil.copytree(home.nazar / folder, other.nazar / folder)
+    assert [other.json(*command.split()) for command in commands] == before
+
+
+def test_a_long_day_is_added_to_and_stays_whole(home):
+    path = write_transcript(home, *(used(f"r{n}", 1, at=MIDNIGHT + n) for n in range(6000)))
+    usage_of(home)
+    (day,) = home.nazar.glob("history/ledger/*/*")
+    before = day.read_bytes()
+    append(path, used("new", 1000, at=MIDNIGHT + 7000))
+    usage_of(home)
+    assert day.read_bytes().startswith(before)
+    path.unlink()
+    shutil.rmtree(home.nazar / "index")
+    assert usage_of(home) == {"s1": 7000}
 
 
 def test_by_default_nothing_ages_out(home):
@@ -82,6 +97,9 @@ def test_a_number_of_days_says_what_it_deletes_and_asks(home, answer, is_deleted
     done = home.process([home.program, "config", "set", "history_days", "90", *yes], answer or b"")
     assert b"older than 90 days: 1 session (1k tokens)" in done.stdout
     assert done.returncode == (0 if is_deleted else 1)
+    assert ("old" not in everything(home)) == is_deleted
+    shutil.rmtree(home.nazar / "index")
+    home.options("")
     assert ("old" not in everything(home)) == is_deleted
     assert "recent" in everything(home)
 

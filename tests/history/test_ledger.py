@@ -3,7 +3,9 @@
 import json
 import os
 import random
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 from support.history import report_data, usage_of
@@ -51,6 +53,9 @@ def costs(home, by="session", *arguments):
         ("claude-haiku-4-5@20251001", {}, 0.2),
         ("anthropic/claude-sonnet-4.6", {}, 0.6),
         ("kimi-k2.5", {}, 0.12),
+        ("claude-mythos-5", {}, 2),
+        ("claude-mythos-5-1", {}, 2),
+        ("claude-opus-4-6-thinking", {}, 1),
         (OPUS, {"speed": "fast", "inference_geo": "us", "server_tool_use": {"web_search_requests": 3}}, 2.23),
         (OPUS, {"cache_creation": {"ephemeral_1h_input_tokens": 100_000, "ephemeral_5m_input_tokens": 160_000}}, 3),
         ("claude-haiku-5-5", {"cache_read_input_tokens": 100_000}, 0.021),
@@ -255,3 +260,66 @@ def test_a_fork_of_a_compacted_session_is_not_charged_for_its_parent(home):
     own = spent("c", 4, ago=100, session="fork")
     write_transcript(home, copy_without_counts, own, ending({OPUS: 7}, now - 400, "fork"), session="fork")
     assert usage_of(home, "session", "costUsd") == pytest.approx({"s1": 3, "fork": 4})
+
+
+def test_sibling_forks_each_have_their_own_cost(home):
+    began = time.time() - 900
+    parent = spent("a", 5, 800)
+    write_transcript(home, parent, ending({OPUS: 5}, began))
+    for number, name in enumerate(("f1", "f2", "f3")):
+        copy = parent.replace('"sessionId":"s1"', f'"sessionId":"{name}","session_id":"s1"')
+        own = spent(name, 5 + number / 10, 700 - 100 * number, session=name)
+        write_transcript(home, copy, own, ending({OPUS: 10 + number / 10}, began, name), session=name)
+    assert costs(home) == {"s1": 5, "f1": 5, "f2": 5.1, "f3": 5.2}
+
+
+def test_reopening_a_session_adds_nothing(home):
+    began = time.time() - 900
+    path = write_transcript(home, spent("a", 5, 800))
+    home.line_at(-798, running(5, "one"), CLAUDE_PID="1000000001")
+    append(path, spent("b", 6, 700), ending({OPUS: 11}, began))
+    home.line_at(-100, running(11, None), CLAUDE_PID="1000000002")
+    append(path, ending({OPUS: 11}, began))
+    assert costs(home) == {"s1": 11}
+
+
+def unfinished(record):
+    return record.replace('"end_turn"', "null")
+
+
+@pytest.mark.parametrize("request_ids", [True, False])
+def test_a_proxys_opening_guess_gives_way_to_the_finished_record(home, request_ids):
+    guess = unfinished(used("a", 800_000, request=request_ids))
+    path = write_transcript(home, prompt("go"), guess)
+    usage_of(home)
+    append(path, used("a", 2000, read=88_000, request=request_ids))
+    assert usage_of(home) == {"s1": 2000}
+    assert [row["tokens"] for row in home.json("history")] == [90_000]
+
+
+def test_output_that_only_the_ending_has_counts(home):
+    used_in_all = {OPUS: {"costUSD": 1.5, "outputTokens": 60_000, "cacheReadInputTokens": 1}}
+    write_transcript(home, spent("a", 1), ending({OPUS: 1.5}, modelUsage=used_in_all))
+    opening = unfinished(used("h", 0, output=1, model=OPUS, isSidechain=True))
+    write_transcript(home, opening, session="s1/subagents/agent-1")
+    assert (usage_of(home, "session", "outputTokens"), costs(home)) == ({"s1": 60_000}, {"s1": 1.5})
+
+
+def test_a_gateways_own_model_has_no_cost_while_it_runs_or_after(home):
+    home.line(running(0, None, 1))
+    path = write_transcript(home, used("a", 1000, model="our-own"))
+    home.line(running(0.4, "one", model={"id": "our-own"}))
+    assert costs(home) == {"s1": None}
+    append(path, ending({"our-own": 0.4}, hasUnknownModelCost=True))
+    assert costs(home) == {"s1": None}
+
+
+def test_today_has_a_headless_run_beside_a_very_long_session_and_says_when_it_is_behind(today):
+    write_transcript(today, *(used(f"r{n}", 0, model=OPUS) for n in range(5200)), spent("a", 1))
+    costs(today)
+    assert today.unhurried_line(running(1, "one")) == "today $1.00"
+    write_transcript(today, spent("b", 40, session="headless"), session="headless")
+    with closing(sqlite3.connect(today.nazar / "index/history.sqlite", isolation_level=None)) as holder:
+        holder.execute("BEGIN IMMEDIATE")
+        assert today.line(running(1, "one")) == "today $1.00+"
+    assert today.line_at(11, running(1, "one")).startswith("today $41.00")

@@ -1,8 +1,10 @@
 """`explain --quota`, and the rebuilds of a session."""
 
 import json
+import sqlite3
 import sys
 import time
+from contextlib import closing
 
 import pytest
 from support.history import record, report_data, usage_of, write_history
@@ -355,3 +357,12 @@ def test_the_advice_on_a_window_rests_on_the_measured_shares(home):
     assert shares(found) == {"alone": 0.75, "parent": 0.25}
     (advice,) = found["advice"]
     assert "took ~25%. That would have saved ~15 to 24% of this window's use" in advice
+
+
+def test_a_window_that_is_over_is_kept_until_its_work_changes(busy):
+    first = busy.json("explain", "--quota")
+    with closing(sqlite3.connect(busy.nazar / "index/history.sqlite")) as index:
+        assert index.execute("SELECT count(*) FROM kept_answers").fetchone() == (1,)
+    assert busy.json("explain", "--quota") == first
+    write_transcript(busy, used("late", 312_000, at=at(108), session="late"), session="late")
+    assert shares(busy.json("explain", "--quota"))["late"] > 0.1

@@ -1,5 +1,6 @@
 """`usage`, and the index behind it."""
 
+import gzip
 import json
 import os
 import time
@@ -7,7 +8,7 @@ import time
 import pytest
 from support.history import record, write_history
 from support.payloads import DAY, HOUR, payload
-from support.transcripts import append, cost_state, line, prompt, response, result, stamp, write_transcript
+from support.transcripts import append, cost_state, line, prompt, response, result, stamp, used, write_transcript
 
 NOON = (time.time() // DAY - 1) * DAY + 12 * HOUR  # yesterday's
 
@@ -40,15 +41,21 @@ def test_a_response_counts_once_at_its_largest_over_all_files(home):
 
 
 def test_a_cost_is_shared_over_days_and_never_inherited_or_doubled(home):
-    parent = response("a", 1000, at=NOON - DAY), response("b", 3980, 430, at=NOON)
-    write_transcript(home, *parent, cost_state(8, NOON - DAY), cost_state(8, NOON - DAY))
+    def turn(name, dollars, at, **fields):
+        return used(name, 0, output=round(40_000 * dollars), model="claude-opus-5", at=at, **fields)
+
+    def ended(total, session="s1"):
+        return cost_state(total, NOON - DAY, session, "claude-opus-5")
+
+    parent = turn("a", 0.75, NOON - DAY), turn("b", 3.25, NOON)
+    write_transcript(home, *parent, ended(8), ended(8))
     copied = [one.replace('"sessionId":"s1"', '"sessionId":"fork","session_id":"s1"') for one in parent]
-    own = response("c", 5000, at=NOON + 60, session="fork"), cost_state(9, NOON - DAY, "fork")
+    own = turn("c", 1, NOON + 60, session="fork"), ended(9, "fork")
     os.utime(write_transcript(home, *copied, *own, session="fork"), (1, 1))
     assert totals(home, "session", "costUsd") == {"s1": 8, "fork": 1}
-    assert list(totals(home, "day", "costUsd").values()) == pytest.approx([1.5, 7.5], abs=0.06)
+    assert list(totals(home, "day", "costUsd").values()) == [1.5, 7.5]
     home.set_clock(NOON + DAY)
-    assert totals(home, "session", "costUsd", "--since", "yesterday") == pytest.approx({"s1": 6.5, "fork": 1}, abs=0.06)
+    assert totals(home, "session", "costUsd", "--since", "yesterday") == {"s1": 6.5, "fork": 1}
     write_history(home, [record(NOON, session="s1", cost=8)])
     assert totals(home, "session", "costUsd") == {"s1": 8, "fork": 1}
 
@@ -69,27 +76,27 @@ def test_two_folders_of_one_name_are_two_projects_and_worktrees_are_one(home):
     assert len(totals(home, "session", "outputTokens", "--project", "shop")) == 3
 
 
-def test_the_index_is_private_and_holds_no_text_and_no_path(home):
+def test_the_index_and_the_archive_are_private_and_hold_no_text_and_no_path(home):
     call = ("read", "Read", {"file_path": "/work/SECRET/schema.sql"}), ("run", "Bash", {"command": "echo SECRET"})
     lines = prompt("SECRET"), response("a", 1000, calls=call), result("read", "SECRET" * 9000), response("b", 22_000)
+    lines += line("session-owner", accountUuid="SECRET"), response("c", 22_000, calls=call), result("", "x" * 600_000)
     write_transcript(home, *(one.replace("/work/shop", "/SECRET/shop") for one in lines))
     assert [(row["tokens"], row["project"]) for row in home.json("history")] == [(22_000, "shop")]
-    (index,) = (home.nazar / "index").iterdir()
-    content = index.read_bytes()
-    assert index.stat().st_mode & 0o777 == 0o600
-    assert b"Read schema.sql" in content
-    assert b"SECRET" not in content
-    assert os.fsencode(home.path) not in content
+    index, (day,) = home.nazar / "index/history.sqlite", home.nazar.glob("history/ledger/*/*")
+    for path, content in {index: index.read_bytes(), day: gzip.decompress(day.read_bytes())}.items():
+        assert path.stat().st_mode & 0o777 == 0o600
+        assert b"Read schema.sql" in content
+        assert b"SECRET" not in content
+        assert os.fsencode(home.path) not in content
 
 
 @pytest.mark.parametrize("start", [0, 100, 4096])
-def test_a_damaged_index_is_set_aside_and_made_again(home, start):
+def test_a_damaged_index_is_made_again(home, start):
     write_transcript(home, response("a", 1000))
     totals(home)
     index = home.nazar / "index/history.sqlite"
     index.write_bytes(index.read_bytes()[:start].ljust(index.stat().st_size, b"\xff"))
     assert totals(home) == {"s1": 100}
-    assert index.with_suffix(".sqlite.damaged").exists()
 
 
 def test_an_odd_transcript_costs_only_itself(home):

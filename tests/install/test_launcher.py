@@ -107,9 +107,9 @@ def test_a_private_json_interface_that_has_changed_only_slows_a_render(home, rou
 
 
 def test_install_refuses_a_copy_that_cannot_render_and_says_where_it_fails(home, copy):
-    with (copy / "nazar_statusline/history/catch_up.py").open("a") as source:
+    with (copy / "nazar_statusline/history/update.py").open("a") as source:
         source.write("\nraise KeyError('broken')\n")
-    assert re.search(r"trial render .* KeyError at history/catch_up.py:\d+: 'broken'", home.run("install", code=1))
+    assert re.search(r"trial render .* KeyError at history/update.py:\d+: 'broken'", home.run("install", code=1))
     assert not home.settings.exists()
 
 

@@ -1,5 +1,7 @@
 """What a release stored must open in every later one. Add a folder for a new format; never change an old one."""
 
+import json
+import shutil
 import sqlite3
 import sys
 from contextlib import closing
@@ -7,6 +9,7 @@ from contextlib import closing
 import pytest
 from support.home import Home
 from support.payloads import FIXTURES, payload
+from support.transcripts import used, write_transcript
 
 import nazar_statusline
 from nazar_statusline.client.profile import account_key
@@ -50,8 +53,13 @@ def third(home):
     return with_its_index(home, "formats-3")
 
 
-def tables_of(home):
-    with closing(sqlite3.connect(home.nazar / "index/history.sqlite")) as index:
+@pytest.fixture
+def fourth(home):
+    return with_its_index(home, "formats-4")
+
+
+def tables_of(home, name="history.sqlite"):
+    with closing(sqlite3.connect(home.nazar / "index" / name)) as index:
         names = [name for (name,) in index.execute("SELECT name FROM sqlite_master WHERE sql IS NOT NULL")]
         return {name: index.execute(f"PRAGMA table_info({name})").fetchall() for name in names}
 
@@ -162,4 +170,55 @@ def test_a_migration_that_fails_leaves_the_old_index_whole(third, copy):
     with (copy / "nazar_statusline/history/migrations/3-one-ledger.sql").open("a") as step:
         step.write("SELECT abs(-9223372036854775808);\n")
     assert b"cannot be used: integer overflow" in third.process([third.program, "usage"]).stderr
-    assert tables_of(third) == before
+    assert tables_of(third, "history.sqlite.earlier") == before
+
+
+def figures_of(home):
+    rows = home.json("usage", "--by", "session", "--since", "2020-01-01")
+    window = home.json("explain", "--quota", "--at", "2026-12-20 11:00")
+    return {
+        "usage": {row["key"]: [row["outputTokens"], row["costUsd"], row["name"]] for row in rows},
+        "turns": [[row[key] for key in ("sessionId", "turn", "tokens", "turnCostUsd")] for row in home.json("history")],
+        "window": [window[key] for key in ("usedPct", "ranOutAt", "rebuilds", "causes")],
+    }
+
+
+def test_an_index_of_version_3_is_converted_once_with_a_day_whose_log_is_gone(fourth):
+    as_it_printed = json.loads((fourth.path / ".figures.json").read_text())
+    assert figures_of(fourth) == as_it_printed
+    assert not list(fourth.nazar.glob("index/*earlier*"))
+    shutil.rmtree(fourth.nazar / "index")
+    assert figures_of(fourth) == as_it_printed
+
+
+def test_renders_alone_convert_an_index_a_little_at_a_time(fourth):
+    for number in range(50):
+        assert fourth.line_at(20 * number, payload(1000 + number, str(number), session="new"))
+        if not list(fourth.nazar.glob("index/*earlier*")):
+            break
+    shutil.rmtree(fourth.nazar / "index")
+    assert figures_of(fourth)["usage"] == json.loads((fourth.path / ".figures.json").read_text())["usage"]
+
+
+def test_a_damaged_index_of_an_earlier_release_is_kept_and_named(fourth):
+    index = fourth.nazar / "index/history.sqlite"
+    damaged = bytes(512) + index.read_bytes()[512:]
+    index.write_bytes(damaged)
+    assert b"had no copy" in fourth.process([fourth.program, "usage"]).stderr
+    assert index.with_suffix(".sqlite.damaged").read_bytes() == damaged
+
+
+def test_a_new_fact_needs_no_migration(home, copy):
+    write_transcript(home, used("a", 7, slug="quiet-otter"))
+    home.run("usage")
+    for name, line, added in (
+        ("transcript/records.py", "    entrypoint: str | None = None\n", "    slug: str | None = None\n"),
+        ("ledger/rows.py", "    agent_type: Name | None = None\n", "    slug: Name | None = None\n"),
+        ("ledger/rows.py", "VERSION = 4\n", "VERSION += 1\n"),
+        ("transcript/reader.py", "        response.login = state.login\n", "        response.slug = record.slug\n"),
+    ):
+        source = copy / "nazar_statusline" / name
+        source.write_text(source.read_text().replace(line, line + added))
+    home.run("usage")
+    with closing(sqlite3.connect(home.nazar / "index/history.sqlite")) as index:
+        assert index.execute("SELECT input, slug FROM responses").fetchall() == [(7, "quiet-otter")]

@@ -14,7 +14,7 @@ from support.transcripts import append, prompt, response, write_transcript
 
 pytestmark = pytest.mark.slow
 
-RELEASES = ["5ed65b4", "667754b", "0dfc005"]
+RELEASES = ["5ed65b4", "667754b", "0dfc005", "d862061"]
 ORIGINAL = b'{\r\n\t"model": "opus",\r\n\t"statusLine": {"type": "command", "command": "echo mine", "padding": 0}\r\n}'
 OPTIONS = 'show = "above"\nrows = [["context", "delta", "compactions", "5h:plain"]]\n[guard]\ncontext = [10, 20]\n'
 QUOTA = {"five_hour": window(22, 4 * HOUR), "seven_day": window(41, DAY)}
@@ -96,6 +96,10 @@ def install_release(home, release):
     return python
 
 
+def guard_command(release):
+    return "hooks" if release in RELEASES[:3] else "guard"
+
+
 def upgrade(home, python):
     today = copy_of_the_checkout(home.path / "today")
     succeed(home, python, "-m", "pip", "install", "--upgrade", "--force-reinstall", "--no-deps", today)
@@ -105,7 +109,7 @@ def upgrade(home, python):
 @pytest.mark.parametrize("release", RELEASES)
 def test_an_upgrade_in_place_keeps_everything(home, release):
     python = install_release(home, release)
-    home.run("hooks", "install")
+    home.run(guard_command(release), "install")
     home.options(OPTIONS)
     installed = home.read(home.settings)
     home.command = installed["statusLine"]["command"]
@@ -159,7 +163,7 @@ def test_an_upgrade_keeps_the_index_the_cursors_and_the_plugins_launcher(home, r
 def test_the_line_the_guard_and_the_plugin_run_in_the_client_after_an_upgrade(home, release):
     python = install_release(home, release)
     home.options('show = "above"')
-    home.run("hooks", "install")
+    home.run(guard_command(release), "install")
     had_a_plugin = release != RELEASES[0]
     if had_a_plugin:
         with Client(home):

@@ -1,5 +1,7 @@
 """`explain --quota` on what the client really writes, with no plugin."""
 
+import json
+
 from support.home import eventually
 
 
@@ -47,3 +49,16 @@ def test_a_resume_a_fork_and_a_compaction_cost_what_the_client_says(installed, c
         assert costs == {parent["sessionId"]: round(parent["costUsd"], 6), fork["sessionId"]: own}
         if client.terminal.screen():
             client.exit()
+
+
+def test_sibling_forks_of_a_headless_run_each_cost_what_they_added(home, client):
+    def run(tokens, *arguments):
+        result = client.headless("work", tokens, arguments=("--output-format", "json", *arguments))
+        return json.loads(result.stdout)["session_id"]
+
+    parent = run(50_000)
+    forks = [run(60_000, "--resume", parent, "--fork-session") for _ in range(2)]
+    alone = run(60_000)
+    costs = {row["key"]: round(row["costUsd"], 6) for row in home.json("usage", "--by", "session")}
+    assert [costs[fork] for fork in forks] == [costs[alone]] * 2
+    assert 0 < costs[parent] < costs[alone]

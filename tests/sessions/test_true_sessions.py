@@ -19,14 +19,15 @@ from support.transcripts import append, line
 from nazar_statusline.core.payload import Payload
 from nazar_statusline.core.step import Inputs
 from nazar_statusline.history import database
-from nazar_statusline.history.ingest.job import Job
-from nazar_statusline.history.ingest.logs import LogReader
+from nazar_statusline.history.job import Job
+from nazar_statusline.history.queries import turns_taken
+from nazar_statusline.history.queries.scope import Scope
+from nazar_statusline.history.update import update
 from nazar_statusline.options.model import Options
 from nazar_statusline.recorder import Recorder
 from nazar_statusline.store.home import Home
 from nazar_statusline.store.known_accounts import Accounts
 from nazar_statusline.store.state import Journal, QuotaJournal, SessionJournal
-from nazar_statusline.transcript.decoder import parse_line
 
 START, RESET = 2_000_000_000, 2_000_000_000 + 100 * DAY
 any_one, growths = st.integers(0, 99), st.integers(1000, 40_000)
@@ -222,15 +223,12 @@ class TrueSessions(RuleBasedStateMachine):
 
     def the_history_agrees(self):
         index = database.in_memory()
-        LogReader(index, Job(self.home, Options(), Accounts(self.home), parse_line)).read()
-        queries = (
-            "SELECT count(DISTINCT number) FROM turns WHERE session = ? AND tokens",
-            "SELECT count(*) FROM compactions WHERE session = ?",
-            "SELECT total(added) FROM spending WHERE session = ?",
-        )
+        update(index, Job(self.home, Options(), Accounts(self.home), is_kept=False, only=[]))
         for session in self.sessions:
-            found = [index.execute(query, [session.id]).fetchone()[0] for query in queries]
-            assert found == [session.turns, session.compactions, session.spent]
+            turns = {one.number for one in turns_taken.turns_of(index, session.id, Scope(), {}) if one.tokens}
+            compactions = [one for one in turns_taken.compactions(index, Scope()) if one.session == session.id]
+            (spent,) = index.execute("SELECT total(cost) FROM quarters WHERE session = ?", [session.id]).fetchone()
+            assert [len(turns), len(compactions), spent] == [session.turns, session.compactions, session.spent]
 
 
 TestTrueSessions = TrueSessions.TestCase

@@ -12,8 +12,7 @@ from support.history import usage_of
 from support.payloads import payload
 from support.transcripts import append, line, prompt, response, result, used, write_transcript
 
-from nazar_statusline.transcript import decoder, fast
-from nazar_statusline.transcript.folds.summary import Summary
+from nazar_statusline.transcript.reader import Reader, Source
 
 
 def on_the_line(home, path, words="input"):
@@ -71,9 +70,18 @@ def test_linked_folders_count_once_and_loops_do_no_harm(home):
     assert usage_of(home) == {"linked": 5000, "s1": 300}
 
 
-@pytest.mark.parametrize("place", ["Library/Application Support", ".config", "AppData/Roaming"])
-def test_a_cowork_task_counts_and_its_audit_does_not(home, place):
-    task = f"{place}/Claude/local-agent-mode-sessions/org/account/local_1"
+@pytest.mark.parametrize(
+    "task",
+    [
+        *(
+            f"{place}/local-agent-mode-sessions/org/account/local_1"
+            for place in ("Library/Application Support/Claude", ".config/Claude-3p", "AppData/Roaming/Claude")
+        ),
+        ".config/Claude/local-agent-mode-sessions/org/account/agent/local_1",
+        "AppData/Local/Claude-Data/claude_1/local-agent-mode-sessions/org/account/local_1",
+    ],
+)
+def test_a_cowork_task_counts_and_its_audit_does_not(home, task):
     write_transcript(home, used("a", 800), config_dir=f"{task}/.claude")
     home.write(f"{task}/audit.jsonl", used("partial", 700))
     assert usage_of(home) == {"s1": 800}
@@ -242,15 +250,20 @@ def test_every_surface_agrees_on_an_odd_transcript_that_arrives_in_any_pieces(ho
 
 @settings(max_examples=30)
 @given(st.integers(0, 10**6))
-def test_both_parsers_give_the_same_figures_in_any_pieces(seed):
+def test_a_reader_that_goes_on_from_any_line_gives_the_same_figures(seed):
     chance = random.Random(seed)
     lines, ends = odd_transcript(chance)
     lines = b"".join(lines).split(b"\n")
-    for parse in (decoder.parse_line, fast.parse_line):
-        reader, summary, cut = decoder.Decoder(parse), Summary(), chance.randrange(len(lines))
-        summary.add(reader.events(lines[:cut])), summary.add(reader.events(lines[cut:]))
-        assert [turn.last.tokens for turn in summary.turns] == ends
-        assert [one.tokens.input for one in summary.responses.values()] == list(range(1000, ends[-1] + 1, 1000))
+    cut = chance.randrange(len(lines))
+    saved, turns, responses = None, {}, {}
+    for piece in (lines[:cut], lines[cut:]):
+        reader = Reader(Source("s1.jsonl", 1), saved)
+        reader.read(piece)
+        saved, found = reader.saved(), reader.rows()
+        turns |= {turn.response: turn.tokens for turn in found.turns}
+        responses |= {response.key: response.input for response in found.responses}
+    assert list(turns.values()) == ends
+    assert list(responses.values()) == list(range(1000, ends[-1] + 1, 1000))
 
 
 def test_a_turn_that_goes_on_in_a_large_transcript_stays_one_turn(home):

@@ -3,7 +3,6 @@
 import os
 
 from nazar_statusline.api.sessions import ConfigDir, path_of
-from nazar_statusline.explain.explainer import Explainer
 from nazar_statusline.explain.results import Explanation
 from nazar_statusline.sessions.snapshots import Ambiguous
 from nazar_statusline.sessions.transcript_lookup import find_transcript
@@ -16,6 +15,8 @@ def explain_session(
 
     Returns None if there is no such transcript, more than one, or it cannot be read.
     """
+    from nazar_statusline.explain.explainer import Explainer  # most of the API needs no library
+
     try:
         path = find_transcript(path_of(session_id), path_of(config_dir))
         if not path:

@@ -17,7 +17,6 @@ from nazar_statusline.sessions.snapshots import Ambiguous, Snapshots
 from nazar_statusline.sessions.transcript_lookup import find_transcript
 from nazar_statusline.store import captures
 from nazar_statusline.store.home import Home
-from nazar_statusline.transcript import fast
 
 
 @click.command()
@@ -73,7 +72,7 @@ def _explain_session(index: Index, wanted: str | None, config_dir: str | None, a
         if as_json:
             common.print_json(Explanation().as_dict())
         common.unknown(problem)
-    explainer = Explainer(path, fast.parse_line)
+    explainer = Explainer(path)
     found = explainer.explanation()
     if as_json:
         common.print_json(found.as_dict())

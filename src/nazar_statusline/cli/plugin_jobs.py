@@ -16,7 +16,6 @@ from nazar_statusline.sessions.snapshots import Snapshots
 from nazar_statusline.store.error_log import Logged
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import codec, files
-from nazar_statusline.transcript import fast
 
 _WIDEST_PANE = 100
 _SESSIONS_LOOKED_AT = 100
@@ -40,7 +39,7 @@ def pane() -> None:
     columns = min(whole(message.get("columns")) or _WIDEST_PANE, _WIDEST_PANE)
     own = disk.find(session_id or "")
     if path and files.regular_size(path):
-        found = Explainer(path, fast.parse_line).explanation()
+        found = Explainer(path).explanation()
     else:
         found = Explanation()
     windows = (own and own.figures.quota) or quota.current(account_quota(disk.home, None) or [], disk.now)

@@ -163,7 +163,7 @@ def history(
     common.at_most_one(csv=as_csv, json=as_json)
     scope = scope_of(since or 0, until, project, config_dir)
     index = Index(Home(), config_dir, common.progress)
-    turns = ask(index, scope, lambda database: list(turns_taken.turns(database, scope)))
+    turns = ask(index, scope, lambda database: turns_taken.turns(database, scope))
     if as_csv or as_json:
         _export(export.TURN_COLUMNS, (export.row_of(turn, export.TURN_COLUMNS) for turn in turns), as_csv)
     elif turns:

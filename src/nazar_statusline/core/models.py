@@ -32,7 +32,7 @@ def plain_name(model_id: str) -> str:
 def _is_suffix(part: str) -> bool:
     is_date = len(part) == 8 and part.isdigit()
     is_revision = part.startswith("v") and part[1:].isdigit()
-    return is_date or is_revision or part in ("latest", "0")
+    return is_date or is_revision or part in ("latest", "0", "thinking")
 
 
 def shown_name(name: str) -> str:

@@ -40,6 +40,7 @@ class Inputs:
     transcript_size: int | None = None  # None if there is no transcript to read
     boundaries: list[Boundary] | None = None  # None if the transcript was not searched
     last_used_cache: Cache | None = None  # for the first payload of a resumed process
+    heard_at: float | None = None  # for a process's first payload: when the response came that brought its quota
     heaviest_result: tuple[str, int] | None = None
 
     def __init__(self, payload: Payload, rules: Rules, now: float) -> None:
@@ -327,7 +328,7 @@ def _share_quota(outcome: Outcome, has_new_response: bool) -> None:
     reported.rate_limits = rate_limits
     reported.is_migrated = False
     reported.is_borrowed = False
-    outcome.logins = logins.offer(inputs.logins, offered, outcome.quota_novelty, inputs.now)
+    outcome.logins = logins.offer(inputs.logins, offered, outcome.quota_novelty, inputs.now, inputs.heard_at)
 
 
 def _put_back(state: SessionState, old: Process | None, new: Process, in_front: bool) -> None:

@@ -98,7 +98,7 @@ class _Render:
         self.figures = recorder.record(save, wants_cause="cause" in needs)
         if recorder.outcome:
             with Logged(self.home, "index"):
-                index_upkeep.keep_up(self.home, self.options, recorder.outcome, shows_today="today" in needs)
+                index_upkeep.keep_up(self.home, self.options, recorder.outcome, recorder.config_dir, "today" in needs)
 
     def _salvage(self) -> dict[str, object] | None:
         """Parse what can be had of bad input.

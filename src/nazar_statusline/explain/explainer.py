@@ -2,28 +2,25 @@
 
 from collections import Counter, defaultdict
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from nazar_statusline.core import prices
+from nazar_statusline.core.context.growth import START
 from nazar_statusline.core.context.policy import StatedWindow
 from nazar_statusline.core.context.window import client_percent
 from nazar_statusline.core.values import text, whole
 from nazar_statusline.explain.advice import advice_on
+from nazar_statusline.explain.contents import Contents
 from nazar_statusline.explain.results import Explanation, Rebuild, Reread, Result, Source, Subagents
 from nazar_statusline.explain.targets import program_of, without_secrets
+from nazar_statusline.ledger import merging
+from nazar_statusline.ledger.rows import Compaction, Response, Rows
 from nazar_statusline.sessions.snapshots import Snapshot, Snapshots
 from nazar_statusline.store import captures
 from nazar_statusline.system import files, timestamps
 from nazar_statusline.transcript import paths
+from nazar_statusline.transcript.conversation import Item, Step
 from nazar_statusline.transcript.cursor import Cursor
-from nazar_statusline.transcript.decoder import Decoder, parse_line
-from nazar_statusline.transcript.events import Place, Response
-from nazar_statusline.transcript.folds.attribution import START, Item
-from nazar_statusline.transcript.folds.contents import Contents
-from nazar_statusline.transcript.folds.summary import Summary
-
-if TYPE_CHECKING:
-    from nazar_statusline.transcript.decoder import Parse
+from nazar_statusline.transcript.reader import Reader
+from nazar_statusline.transcript.reader import Source as Transcript
 
 _HEAVIEST = 10
 _REREADS = 5
@@ -33,82 +30,81 @@ _LONGEST_TARGET = 120
 class Explainer:
     """Explains one session. Asked again, it reads only what has been added to its transcripts."""
 
-    def __init__(self, path: str, parse: "Parse" = parse_line) -> None:
+    def __init__(self, path: str) -> None:
         self.path = path
-        self._parse = parse
         self._start()
 
     def _start(self) -> None:
-        self.summary = Summary()
-        self.contents = Contents()
-        self.readers: dict[str, tuple[Cursor, Decoder]] = {}
+        self.readers: dict[str, tuple[Cursor, Reader]] = {}
+        self._responses: dict[int, Response] = {}
+        self._compactions: dict[float, Compaction] = {}
+        self._agent_types: dict[str, str] = {}
 
     def explanation(self) -> Explanation:
         self._read_on()
-        last = self.summary.cache.previous
-        session_id = (last and last.session) or paths.session_id_of(self.path)
-        found = Explanation(session_id=session_id, subagents=self._subagents(), rebuilds=self._rebuilds())
-        if not self.summary.attribution.compaction:  # what is left of a context shows only with the next response
-            found = self._with_contents(found)
+        steps = list(self.readers[self.path][1].steps.values()) if self.path in self.readers else []
+        session_id = steps[-1].request.response.session if steps else paths.session_id_of(self.path)
+        compactions = list(self._compactions.values())
+        own = {response.message for response in self._responses.values() if response.agent is None}
+        # A side question replays its parent's responses.
+        responses = [one for one in self._responses.values() if one.agent is None or one.message not in own]
+        found = Explanation(session_id=session_id, subagents=self._subagents(responses), rebuilds=_rebuilds(steps))
+        if not compactions or compactions[-1].after:  # what is left of a context shows only with the next response
+            found = self._with_contents(found, Contents(steps))
         snapshots = Snapshots()
         optional_start = 0
         for snapshot in snapshots.of([captures.find(snapshots.home, session_id)]):
             found = _with_what_the_client_said(found, snapshot)
             optional_start = max((one.stated.optional_start for one in snapshot.state.processes), default=0)
-        return replace(found, advice=advice_on(self.summary, optional_start, snapshots.options))
+        return replace(found, advice=advice_on(responses, compactions, optional_start, snapshots.options))
 
     def _read_on(self) -> None:
         sources = list(filter(None, map(files.version, (self.path, *paths.of_subagents(self.path)))))
         if not all(self.readers[file.path][0].fits(file) for file in sources if file.path in self.readers):
             self._start()
         for file in sources:
-            agent = None if file.path == self.path else paths.agent_of(file.path)
-            cursor, decoder = self.readers.setdefault(file.path, (Cursor(), Decoder(self._parse, agent)))
-            if agent and not cursor.offset and (kind := paths.noted_agent_type(file.path)):
-                self.summary.agents.by_agent[agent] = kind
-            for lines in () if cursor.has_read(file) else cursor.read_on(file):
-                for step in self.summary.add(decoder.events(lines)):
-                    self.contents.add(step)
+            if file.path not in self.readers:
+                self.readers[file.path] = Cursor(), Reader(Transcript(file.path, file.modified_at), keeps_steps=True)
+            cursor, reader = self.readers[file.path]
+            if not cursor.has_read(file):
+                for lines in cursor.read_on(file):
+                    reader.read(lines)
+                self._take(reader.rows_so_far())
 
-    def _with_contents(self, found: Explanation) -> Explanation:
-        results = self.contents.results()
+    def _take(self, found: Rows) -> None:
+        for response in found.responses:
+            response.work_out_price()
+            known = self._responses.get(response.key)
+            self._responses[response.key] = merging.response(known, response) if known else response
+        self._compactions |= {one.time: one for one in found.compactions}
+        self._agent_types |= {one.agent: one.type for one in found.agents}
+
+    def _with_contents(self, found: Explanation, contents: Contents) -> Explanation:
+        results = contents.results()
         heaviest = sorted(results, key=lambda pair: -pair[0].tokens)[:_HEAVIEST]
         return replace(
             found,
-            tokens=self.contents.tokens,
-            sources=_sources(self.contents.sources()),
+            tokens=contents.tokens,
+            sources=_sources(contents.sources()),
             heaviest=tuple(
                 Result(tool=item.source, target=self._target(item), tokens=item.tokens, turn=turn)
                 for item, turn in heaviest
             ),
-            rereads=self._rereads([item for item, _ in results if item.source == "Read" and item.is_file]),
+            rereads=self._rereads([item for item, _ in results if item.source == "Read" and item.file_name]),
         )
 
-    def _rebuilds(self) -> tuple[Rebuild, ...]:
-        found = []
-        for step in self.summary.rebuild_steps:
-            loss = self.summary.losses[step.response.key]
-            moment = None
-            if step.response.time:
-                moment = timestamps.write(step.response.time)
-            found.append(
-                Rebuild(time=moment, turn=step.turn, tokens=loss.tokens, cause=loss.cause, pause_seconds=loss.pause)
-            )
-        return tuple(found)
-
-    def _subagents(self) -> tuple[Subagents, ...]:
+    def _subagents(self, responses: list[Response]) -> tuple[Subagents, ...]:
         by_type = defaultdict(list)
-        responses = self.summary.of_subagents()
         for response in responses:
-            by_type[self.summary.agents.by_agent.get(response.agent or "")].append(response)
-        own = [response for response in self.summary.responses.values() if response.agent is None]
-        whole_weight = sum(map(weight_of, [*own, *responses])) or 1
+            if response.agent is not None:
+                by_type[response.agent_type or self._agent_types.get(response.agent)].append(response)
+        whole_weight = sum(response.weight for response in responses) or 1
         found = (
             Subagents(
                 type=kind,
                 count=len({response.agent for response in its}),
-                tokens=sum(response.tokens.total for response in its),
-                share=round(sum(map(weight_of, its)) / whole_weight, 6),
+                tokens=sum(response.tokens for response in its),
+                share=round(sum(response.weight for response in its) / whole_weight, 6),
             )
             for kind, its in by_type.items()
         )
@@ -120,13 +116,13 @@ class Explainer:
             return program_of(target)
         if item.argument == "url":
             target = without_secrets(target)
-        elif not item.is_file:
+        elif not item.file_name:
             target = " ".join(without_secrets(word) if "://" in word else word for word in target[:1000].split())
-        folder = next((note.folder for note in self.summary.notes if isinstance(note, Place)), None)
-        if item.is_file and folder and target.startswith((folder + "/", folder + "\\")):
+        folder = self.readers[self.path][1].started_in
+        if item.file_name and folder and target.startswith((folder + "/", folder + "\\")):
             target = target[len(folder) + 1 :]
-        target = " ".join(target[-1000:].split() if item.is_file else target[:1000].split())
-        return text(target[-_LONGEST_TARGET:] if item.is_file else target[:_LONGEST_TARGET])
+        target = " ".join(target[-1000:].split() if item.file_name else target[:1000].split())
+        return text(target[-_LONGEST_TARGET:] if item.file_name else target[:_LONGEST_TARGET])
 
     def _rereads(self, reads: list[Item]) -> tuple[Reread, ...]:
         counts: Counter[str] = Counter()
@@ -139,9 +135,15 @@ class Explainer:
         return tuple(reread for reread in again if reread.reads > 1)[:_REREADS]
 
 
-def weight_of(response: Response) -> float:
-    tokens = response.tokens
-    return prices.weight(response.model, tokens.input + tokens.written, tokens.read, tokens.output)
+def _rebuilds(steps: list[Step]) -> tuple[Rebuild, ...]:
+    numbered = ((step.turn_number, step.request.response) for step in steps)
+    return tuple(
+        Rebuild(
+            time=timestamps.write(one.time), turn=turn, tokens=one.lost, cause=one.cause or "", pause_seconds=one.pause
+        )
+        for turn, one in numbered
+        if one.lost
+    )
 
 
 def _with_what_the_client_said(found: Explanation, snapshot: Snapshot) -> Explanation:

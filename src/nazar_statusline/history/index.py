@@ -9,16 +9,15 @@ from typing import TypeVar
 from nazar_statusline.client import profile
 from nazar_statusline.config.load import load
 from nazar_statusline.core.refusal import Refusal
+from nazar_statusline.history import archive
 from nazar_statusline.history import database as storage
 from nazar_statusline.history.database import Database, Unusable
-from nazar_statusline.history.ingest.job import Job
-from nazar_statusline.history.ingest.transcripts import TranscriptReader, find
-from nazar_statusline.history.ingest.update import Progress, no_progress, update
-from nazar_statusline.options.model import Options
+from nazar_statusline.history.job import Job
+from nazar_statusline.history.transcripts import TranscriptReader, find
+from nazar_statusline.history.update import Progress, no_progress, spare_the_line_a_long_read, update, with_the_index
 from nazar_statusline.store.home import Home
 from nazar_statusline.store.known_accounts import Accounts
 from nazar_statusline.system import files, paths
-from nazar_statusline.transcript import fast
 
 Answer = TypeVar("Answer")
 _FAILURES = (OSError, sqlite3.Error, Unusable)
@@ -50,23 +49,23 @@ class Index:
         account = profile.account_key(profile.config_dir(config_dir))
         return bool(self.answer_without_reading(lambda database: database.execute(query, [account]).fetchone()))
 
-    def job(self, only: list[str] | None = None) -> Job:
-        options = self.options
-        if self._is_only_a_look:
-            options = Options(vars(options) | {"history_days": 0})
-        return Job(self.home, options, self.accounts, fast.parse_line, only)
+    def job(self, only: list[str] | None = None, is_kept: bool = False) -> Job:
+        return Job(self.home, self.options, self.accounts, is_kept, self._is_only_a_look, only)
 
     def answer(self, question: Callable[[Database], Answer], only: list[str] | None = None) -> Answer:
-        """Read what is new in our log and in the transcripts, or `only` in these, and then answer."""
+        """Read what is new in our own files and in the transcripts, or `only` in these, and then answer."""
         if fault := _sqlite_fault():
             raise Refusal(fault)
 
-        def answer_from(database: Database) -> Answer:
-            job = self.job(only)
+        def answer_from(database: Database, is_kept: bool = False) -> Answer:
+            job = self.job(only, is_kept)
             with closing(database):
                 update(database, job, self.progress)
                 answer = question(database)
-            self.problems += _unreadable(job.unreadable)
+            self.problems += _unreadable(job.unreadable) + job.problems
+            if is_kept:
+                spare_the_line_a_long_read(job)
+                self.problems += map(" ".join, _past_damage(self.home))
             return answer
 
         self.problems = []
@@ -74,7 +73,7 @@ class Index:
             return answer_from(storage.in_memory())
         if self.options.keeps_history:
             try:
-                return self._from_the_file(answer_from)
+                return with_the_index(self.home, lambda database: answer_from(database, is_kept=True))
             except _FAILURES as error:
                 return self._from_memory(answer_from, _reason(error))
         if files.size(self.home.index) is None:
@@ -95,19 +94,6 @@ class Index:
         except _FAILURES:
             return None
 
-    def _from_the_file(self, answer_from: Callable[[Database], Answer]) -> Answer:
-        try:
-            answer = answer_from(storage.open_file(self.home.index, self.home.state))
-        except sqlite3.Error as error:
-            if not storage.is_damage(error):
-                raise
-            from nazar_statusline.history.rescue import rescue
-
-            rescue(self.home.index)
-            answer = answer_from(storage.open_file(self.home.index, self.home.state))
-        self.problems += map(" ".join, _past_damage(self.home))
-        return answer
-
     def _from_memory(self, answer_from: Callable[[Database], Answer], reason: str | None) -> Answer:
         """Answer from a copy, and leave the file as it is. `reason` is None if the user has chosen that."""
         outcome = "What is new was not kept."
@@ -115,7 +101,8 @@ class Index:
             answer = answer_from(storage.copy_in_memory(self.home.index))
         except _FAILURES as error:
             answer = answer_from(storage.in_memory())
-            outcome = f"{_MISSING} are missing."
+            if not archive.listed(self.home.archive):
+                outcome = f"{_MISSING} are missing."
             reason = reason or _reason(error)
         if reason:
             self.problems.append(f"The index {self.home.index} cannot be used: {reason}. {outcome}")
@@ -131,11 +118,11 @@ def _unreadable(errors: list[OSError]) -> list[str]:
 
 
 def reach(home: Home, config_dir: str) -> tuple[float | None, int]:
-    """Return the time of the newest response that the index has, and how many transcripts have more."""
+    """Return the time of the newest work that the index has, and how many transcripts have more."""
     index = Index(home, config_dir)
 
     def question(database: Database) -> tuple[float | None, int]:
-        (newest,) = database.execute("SELECT max(time) FROM responses WHERE key IS NOT NULL").fetchone()
+        (newest,) = database.execute("SELECT max(time) FROM sessions").fetchone()
         return newest, len(TranscriptReader(database, index.job()).due)
 
     return index.answer_without_reading(question) or (None, len(find(index.job())))
@@ -157,7 +144,7 @@ def faults(home: Home) -> list[tuple[str, str]]:
     except _FAILURES as error:
         fix = "Remove that cause."
         if storage.is_damage(error):
-            fix = "Run `nazar-statusline install`, which rescues what can be read."
+            fix = "Run `nazar-statusline install`, which makes it again from the archive."
         return [(f"The index {home.index} cannot be used: {_reason(error)}.", fix)]
     return _past_damage(home)
 
@@ -165,7 +152,8 @@ def faults(home: Home) -> list[tuple[str, str]]:
 def _past_damage(home: Home) -> list[tuple[str, str]]:
     folder, _, name = home.index.rpartition("/")
     copies = [f"{folder}/{copy}" for copy in sorted(files.names(folder)) if copy.startswith(f"{name}.damaged")]
-    problem = f"The index was damaged, and was made again from what could be read. {_MISSING} may be incomplete."
+    copies += archive.damaged_files(home.archive)
+    problem = f"A file of the history was damaged, and had no copy. {_MISSING} may be incomplete."
     if not copies:
         return []
     return [(problem, f"To end this notice, delete the damaged file: {', '.join(copies)}")]

@@ -13,7 +13,6 @@ from nazar_statusline.sessions.accounts import account_quota
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import files
 from nazar_statusline.transcript import paths, tail
-from nazar_statusline.transcript.events import LimitHit
 
 _OLD_FROM_POINTS = 5
 _SHARE_OF_A_CORE = 0.01
@@ -29,7 +28,7 @@ class LaterWork:
         self._answers: dict[str, _Answer] = {}
         self._files: list[files.Version] = []
         self._look_again_at = 0.0
-        self._refusals: dict[str, tuple[str, list[LimitHit]]] = {}  # by path, with the file's stamp
+        self._refusals: dict[str, tuple[str, list[QuotaWindow]]] = {}  # by path, with the file's stamp
 
     def windows(self) -> list[QuotaWindow] | None:
         """Return the account's latest readings, or None if there has been none. A refusal is a reading of 100%."""
@@ -38,15 +37,14 @@ class LaterWork:
         by_name = {window.name: window for window in known or ()}
         heard_at = min(by_name[name].observed_at if name in by_name else 0 for name in _REFUSED_WINDOWS)
         for file in self._changed_since(max(heard_at, now - 7 * DAY)):
-            for hit in self._refusals_in(file):
-                earlier = by_name.get(hit.window)
-                refused_at = hit.time or file.modified_at
-                is_news = earlier is None or earlier.observed_at < refused_at
-                if hit.window in _REFUSED_WINDOWS and is_news and hit.resets_at > now:
-                    by_name[hit.window] = QuotaWindow(hit.window, 100, hit.resets_at, refused_at)
+            for refusal in self._refusals_in(file):
+                earlier = by_name.get(refusal.name)
+                is_news = earlier is None or earlier.observed_at < refusal.observed_at
+                if refusal.name in _REFUSED_WINDOWS and is_news and refusal.is_current(now):
+                    by_name[refusal.name] = refusal
         return quota.in_order(list(by_name.values())) or known
 
-    def _refusals_in(self, file: files.Version) -> list[LimitHit]:
+    def _refusals_in(self, file: files.Version) -> list[QuotaWindow]:
         stamp, found = self._refusals.get(file.path, ("", []))
         if stamp != file.stamp:
             found = tail.refusals(file.path)

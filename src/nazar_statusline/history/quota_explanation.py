@@ -1,16 +1,18 @@
 """Choosing the window that `explain --quota` is about, and gathering all that is said of it."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nazar_statusline.client import profile
 from nazar_statusline.core import quota
 from nazar_statusline.core.savings.options import Setup
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.index import Index
+from nazar_statusline.history.kept_answers import kept
 from nazar_statusline.history.queries import causes
 from nazar_statusline.history.queries.quota_use import QuotaUse, use_of
 from nazar_statusline.history.queries.quota_windows import PastWindow, latest_window, stand_in_window, window_at
+from nazar_statusline.history.queries.scope import Scope, Selection
 from nazar_statusline.history.queries.window_sizes import WindowSizes
 from nazar_statusline.history.savings import advice_on_window, setup_of
 from nazar_statusline.sessions.accounts import account_quota
@@ -56,10 +58,19 @@ def explain_window(index: Index, name: str, moment: float | None, config_dir: st
 def answer_for(
     database: Database, window: PastWindow, setup: Setup, sizes: WindowSizes | None = None
 ) -> WindowAnswer | None:
-    use = use_of(database, window)
+    def work_out() -> WindowAnswer:
+        use = use_of(database, window)
+        advice = advice_on_window(database, use, setup)
+        running_work = use.work if window.end > time.time() else []
+        return WindowAnswer(replace(use, window=replace(window, readings=[]), facts={}, work=running_work), advice)
+
+    question = window.account, window.name, window.start, window.readings[-1:], setup
+    found = kept(database, question, window.end, WindowAnswer, work_out)
+    facts = Selection(database, Scope(), only=found.use.sessions).facts
+    use = replace(found.use, window=window.since_last_fall(), facts=facts)
+    advice = found.advice
     if not (window.readings or use.sessions or use.apart):
         return None
-    advice = advice_on_window(database, use, setup)
     if window.name != quota.FIVE_HOUR or use.weight_a_point is None:
         return WindowAnswer(use, advice)
     sizes = sizes or WindowSizes(database, window.account)

@@ -22,6 +22,7 @@ from nazar_statusline.store.home import Home
 from nazar_statusline.system import files
 
 _PROGRAM_FOLDERS = ("venv", "source", "python")
+_ARCHIVED_DAY = r"\d{4}-\d\d-\d\d\.jsonl\.gz(\.damaged(-\d+)?)?"
 
 
 @dataclass(frozen=True)
@@ -99,13 +100,15 @@ def _named(folder: str, pattern: str) -> list[Path]:
 
 
 def _history(home: Home) -> list[Path]:
-    index = _named(f"{home.root}/index", r"history\.sqlite(-wal|-shm|\.lock|\.damaged(-\d+)?)?")
-    return _among([home.history], own_files.is_day_log) + index
+    index = _named(f"{home.root}/index", r"history\.sqlite(\.(lock|archived|(damaged|earlier)(-\d+)?))?(-wal|-shm)?")
+    machines = _named(home.archive, "[0-9a-f]{8}")
+    archive = [path for folder in machines for path in _named(folder.as_posix(), _ARCHIVED_DAY)]
+    return _among([home.history], own_files.is_day_log) + archive + index
 
 
 def _state(home: Home) -> list[Path]:
     folders = home.sessions, home.accounts, home.guards, home.headless, home.pauses, home.confirmed
-    notes = home.last_sweep, home.next_catch_up, home.last_good_options, home.indexed_today
+    notes = home.last_sweep, home.next_catch_up, home.last_good_options, home.indexed_today, home.machine
     found = _among(folders, own_files.is_state) + _among([home.results], own_files.is_result)
     found += map(Path, filter(own_files.is_state, notes))
     if re.match(rb"[0-9a-f]+\n\{", files.read(f"{home.cache}/options") or b""):

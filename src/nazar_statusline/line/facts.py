@@ -22,6 +22,6 @@ class Facts:
     account: str | None = None
     tokens: Tokens | None = None
     todo: tuple[int, int, str | None] | None = None
-    today: float | None = None
+    today: tuple[float, bool] | None = None  # the dollars, and whether some are missing
     waiting: list[str] = []  # the names of the other sessions that need the user
     answers: dict[str, Answer] = {}  # by "status", "changes", or "command" and its text

@@ -28,10 +28,6 @@ class FileCursors:
     def has_caught_up(self) -> bool:
         return all(self.cursors[file.path].has_read(file) for file in self.files)
 
-    @property
-    def unread_bytes(self) -> int:
-        return sum(file.size - self.cursors[file.path].offset for file in self.files)
-
     def read_on(self, budget: float = RENDER_BUDGET) -> Iterator[tuple[str, list[bytes]]]:
         """Yield the new lines, with the path of their file."""
         for file in self.files:

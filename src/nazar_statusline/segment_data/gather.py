@@ -66,7 +66,7 @@ def _read_on(facts: Facts, recorder: Recorder, needs: set[str]) -> None:
     home = recorder.home
     path = recorder.inputs.payload.transcript_path
     if "tokens" in needs and path:
-        from nazar_statusline.segment_data.transcript_facts import token_totals
+        from nazar_statusline.segment_data.tally import token_totals
 
         with Logged(home, "segment tokens"):
             facts.tokens = token_totals(home, path)
@@ -82,8 +82,8 @@ def _read_on(facts: Facts, recorder: Recorder, needs: set[str]) -> None:
 
 def _todo_progress(recorder: Recorder) -> tuple[int, int, str | None] | None:
     from nazar_statusline.client import tasks
-    from nazar_statusline.segment_data.transcript_facts import todo_progress
-    from nazar_statusline.transcript.folds.todos import Todos
+    from nazar_statusline.segment_data.todo import todo_progress
+    from nazar_statusline.transcript.todos import Todos
 
     payload = recorder.inputs.payload
     listed = tasks.listed(recorder.config_dir, payload.session_id)

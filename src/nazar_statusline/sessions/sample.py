@@ -113,7 +113,7 @@ def line(figures: Figures, options: Options, columns: int | None) -> str:
     facts.account = "work"
     facts.tokens = Tokens(input=5200, output=86_000, written=310_000, read=3_800_000)
     facts.todo = 3, 7, "Fixing the checkout"
-    facts.today = 14.2
+    facts.today = 14.2, False
     facts.waiting = ["invoices"]
     facts.answers = {
         "status": Answer({"is_dirty": True, "ahead": 1, "behind": 2}),

@@ -5,13 +5,11 @@ import unicodedata
 from pathlib import Path
 
 from nazar_statusline.client import profile
-from nazar_statusline.core.values import text
+from nazar_statusline.core.values import string, text
 from nazar_statusline.sessions.snapshots import Ambiguous, Snapshots
-from nazar_statusline.system import files
+from nazar_statusline.system import codec, files
 from nazar_statusline.transcript import paths
 from nazar_statusline.transcript.cursor import Cursor
-from nazar_statusline.transcript.decoder import Decoder
-from nazar_statusline.transcript.events import Place
 
 
 def find_transcript(wanted: str | None, config_dir: str | None) -> str | None:
@@ -66,11 +64,10 @@ def _latest_of_this_folder(snapshots: Snapshots, config_dirs: list[str]) -> str 
 def _is_of_a_namesake(path: str, folder: Path) -> bool:
     """Return whether it was started in another folder that the client gives the same name."""
     file = files.version(path)
-    decoder = Decoder()
     try:
         chunks = Cursor().read_on(file) if file else ()
-        events = (event for lines in chunks for event in decoder.events(lines))
-        started_in = next((event.folder for event in events if isinstance(event, Place)), None) or str(folder)
+        records = (codec.parse_object(line, strict=False) or {} for lines in chunks for line in lines)
+        started_in = next(filter(None, (string(record.get("cwd")) for record in records)), str(folder))
     except OSError:
         return False  # whoever goes on to read it says why that fails
     return Path(started_in) != folder and paths.folder_name(started_in) == paths.folder_name(str(folder))

@@ -37,6 +37,8 @@ class Home:
         self.indexed_today = f"{root}/cache/today.json"
         self.plugin = f"{root}/plugin"
         self.history = f"{root}/history"
+        self.archive = f"{root}/history/ledger"
+        self.machine = f"{root}/state/machine.json"
         self.error_log = f"{root}/logs/errors.log"
         self.crash_log = f"{root}/logs/last-crash.log"
 

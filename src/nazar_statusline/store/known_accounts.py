@@ -27,6 +27,7 @@ class Accounts:
             else:
                 self.config_dirs.setdefault(key, folder)
                 self.aliases[profile.path_key(folder)] = key
+        self.plain_names = {key: profile.account_name(folder, {}) for key, folder in self.config_dirs.items()}
 
     def is_counted(self, config_dir: str | None) -> bool:
         """Return whether Claude Code runs with this config dir here. Any other is only being looked at."""

@@ -49,6 +49,12 @@ def expired_log_files(home: Home, history_days: int, now: float) -> list[str]:
     return list(filter(own_files.is_day_log, older))
 
 
+def is_clock_trusted(home: Home, now: float) -> bool:
+    """Return whether old things may be deleted by this time. A sweep may have just decided so."""
+    decided_at = number(at(files.read_versioned(home.last_sweep), "trusted")) or 0
+    return 0 <= now - decided_at < MINUTE or not trusted_time(home, now)[1]
+
+
 def trusted_time(home: Home, now: float) -> tuple[float, float | None]:
     """Return the last time at which the clock agreed with our files, and since when it has not.
 

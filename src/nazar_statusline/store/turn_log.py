@@ -27,6 +27,8 @@ def record(outcome: Outcome, figures: Figures, project: Project | None) -> dict[
     payload = figures.payload
     # A compaction that comes before a prompt's first response belongs to the turn that is about to begin.
     is_between_turns = process.turns.gap == COMPACTED and payload.prompt != process.turn_prompt
+    # A first payload's quota is dated by its own last response, so it must not be what another session has heard since.
+    windows = payload.quota if outcome.is_new_process else figures.quota
     entry: dict[str, object] = {
         "v": RECORD_VERSION,
         "time": round(figures.now, 3),
@@ -47,7 +49,7 @@ def record(outcome: Outcome, figures: Figures, project: Project | None) -> dict[
         "spent": state.spent,
         "added": round(outcome.spent, 9),
         "is_first": outcome.is_new_process,
-        "quota": {window.name: [window.percent, window.resets_at] for window in figures.quota if outcome.has_news},
+        "quota": {window.name: [window.percent, window.resets_at] for window in windows if outcome.has_news},
         "compaction": outcome.compaction,
         "compactions": state.compactions,
     }

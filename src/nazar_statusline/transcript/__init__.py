@@ -1,5 +1,5 @@
-"""The one reader of the client's transcripts, which are only ever read.
+"""Reading the client's transcripts, which are only ever read.
 
-`paths` finds the files, a `cursor` gives their new lines, a `decoder` turns those into `events`, and the `folds` turn
-events into figures.
+`paths` finds the files, a `cursor` gives their new lines, `records` types those, and the `reader` folds them into rows
+of the ledger. `tail` and `todos` answer a render's few questions, with the standard library alone.
 """

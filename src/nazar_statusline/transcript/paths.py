@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 SUFFIX = ".jsonl"
 _LONGEST_FOLDER_NAME = 200
 _PACKAGED_DESKTOP = "Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming"
+_DEEPEST_TASK = 5
 
 
 def below(folder: str, on_error: Callable[[OSError], None] | None = None) -> Iterator[str]:
@@ -61,10 +62,20 @@ def _cowork_config_dirs() -> list[str]:
         getenv("APPDATA") or "~/AppData/Roaming",
         f"{getenv('LOCALAPPDATA') or '~/AppData/Local'}/{_PACKAGED_DESKTOP}",
     }
-    folders = sorted({paths.absolute(f"{place}/Claude/local-agent-mode-sessions") for place in application_data})
-    for _level in ("organization", "account", "task"):
-        folders = [f"{folder}/{name}" for folder in folders for name in files.names(folder)]
-    return [f"{task}/.claude" for task in folders]
+    local_data = paths.absolute(getenv("LOCALAPPDATA") or "~/AppData/Local")
+    apps = {f"{place}/{app}" for place in (*application_data, local_data) for app in ("Claude", "Claude-3p")}
+    folders = {paths.absolute(f"{app}/local-agent-mode-sessions") for app in apps}
+    moved = f"{local_data}/Claude-Data"
+    folders.update(f"{moved}/{name}" for name in files.names(moved) if name.startswith("claude_"))
+    return [found for folder in sorted(folders) for found in _config_dirs_below(folder, _DEEPEST_TASK)]
+
+
+def _config_dirs_below(folder: str, depth: int) -> list[str]:
+    """Return each task's own config dir. What a task has made lies beside that, and is not searched."""
+    names = sorted(files.names(folder))
+    if ".claude" in names:
+        return [f"{folder}/.claude"]
+    return [found for name in names if depth for found in _config_dirs_below(f"{folder}/{name}", depth - 1)]
 
 
 def noted_agent_type(path: str) -> str | None:

@@ -3,20 +3,18 @@
 import json
 import random
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from nazar_statusline.api import Explanation, Result
 from nazar_statusline.api import Source as Part
 from nazar_statusline.client.session_registry import ENDED, IDLE, WAITING, WORKING, Activity
 from nazar_statusline.core.formats import DAY, HOUR, MINUTE
 from nazar_statusline.core.step import Outcome
-from nazar_statusline.history import database
-from nazar_statusline.history.ingest import log_batch, turns
-from nazar_statusline.history.ingest.log_records import LogRecord
-from nazar_statusline.history.ledger import rows, settlement
-from nazar_statusline.history.ledger.rows import ResponseRow
+from nazar_statusline.history import archive, database, logs, settlement
 from nazar_statusline.history.queries import turns_taken
-from nazar_statusline.history.queries.turns_taken import Turn
+from nazar_statusline.ledger.rows import Response, Rows, Statement, Turn
 from nazar_statusline.options.model import Options
 from nazar_statusline.sessions import sample
 from nazar_statusline.sessions.snapshots import Snapshot
@@ -57,7 +55,7 @@ class Demo:
         self.now = time.time()
         self.database = database.in_memory()
         self._chance = random.Random(7)
-        self._records: list[LogRecord] = []
+        self._rows = Rows()
         self._latest: dict[int, Outcome] = {}
         self._spent = self._spent_in_window = self._window_ends = 0.0
         ends = [days * DAY + self._chance.uniform(0, 5) * HOUR for days in (6, 5, 5, 4, 3, 3, 2, 1, 1)]
@@ -66,7 +64,8 @@ class Demo:
         moments = [(moment, session) for session in sessions for moment in self._turn_times(ends[session.number])]
         for moment, session in sorted(moments, key=lambda pair: pair[0]):
             self._turn(session, moment)
-        log_batch.add(self.database, self._records, aliases={})
+        archive.take_in(self.database, self._rows, is_archived=True)
+        self.database.execute("UPDATE sessions SET local_account = account")
         settlement.settle_all(self.database)
 
     def _turn_times(self, ended_ago: float) -> list[float]:
@@ -94,18 +93,22 @@ class Demo:
         outcome = session.replay.turn(sent, moment, trigger)
         self._latest[session.number] = outcome
         record = turn_log.record(outcome, outcome.figures(), None) | {"branch": branch}
-        self._records.append(LogRecord(record))
-        self._add_responses(self._records[-1], added)
-        self._add_transcribed_turn(self._records[-1], added)
+        logged = logs.rows_of([json.dumps(record).encode()], "demo", {})
+        self._rows.sessions += logged.sessions
+        self._rows.statements += logged.statements
+        self._add_responses(logged.statements[0], added, branch)
+        self._add_transcribed_turn(logged.statements[0], added)
 
-    def _add_responses(self, record: LogRecord, added: int) -> None:
+    def _add_responses(self, render: Statement, added: int, branch: str) -> None:
         """Add a turn's tokens to the ledger.
 
         One response stands for all of a turn's requests, each of which reads the context again.
         """
-        key = len(self._records)
-        context = record.tokens or 0
-        row = ResponseRow(key, record.session, 0, record.time, record.model_id, message=key, context=context)
+        key = len(self._rows.statements)
+        context = render.context or 0
+        row = Response(render.session, render.time, render.machine, key, render.model, message=key, turn=key)
+        row.context = context
+        row.branch = branch
         row.input = 40
         row.output = int(0.4 * added)
         row.written = added
@@ -117,27 +120,25 @@ class Demo:
         made = [row]
         if key % 19 == 0:
             made.append(replace(row, key=-key, message=-key, agent=f"a{key}", context=None, written=5 * added))
-            self.database.execute("INSERT INTO agent_types VALUES (?, ?, 'Explore')", [record.session, f"a{key}"])
+            made[-1].agent_type = "Explore"
         if key % 97 == 0:
             row.written += context
             row.lost = context
             row.cause = "idle"
             row.pause = 1.8 * HOUR
-        for one in made:
-            one.work_out_price()
-        rows.insert(self.database, map(rows.values_of, made))
+        self._rows.responses += made
 
-    def _add_transcribed_turn(self, record: LogRecord, added: int) -> None:
-        key = len(self._records)
-        turn = turns.TurnRow(key, record.session, record.turn, record.time - 40, record.time, record.tokens)
-        turn.peak = record.tokens or 0
-        turn.delta = record.delta
+    def _add_transcribed_turn(self, render: Statement, added: int) -> None:
+        key = len(self._rows.statements)
+        turn = Turn(render.session, render.time, render.machine, key, render.turn_number, render.time - 40)
+        turn.tokens = render.context
+        turn.peak = render.context or 0
+        turn.delta = render.delta
         turn.growth = added
-        turn.compaction = record.compaction
-        turn.response = key
+        turn.compaction = render.compaction
         turn.cause = _CAUSES[key % len(_CAUSES)]
         turn.sources = json.dumps({name: int(share * added) for name, share in _SOURCES.items()})
-        turns.save(self.database, [turn])
+        self._rows.turns.append(turn)
 
     def _quota_after(self, cost: float, moment: float) -> object:
         if moment >= self._window_ends:

@@ -18,12 +18,12 @@ REPEAT = "repeat"
 _MOST_LOGINS = 4
 
 
-def offer(logins: list[Login], offered: Login, novelty: str, now: float) -> list[Login]:
-    """Return the logins after a process's figures. It is the same list if they changed nothing."""
+def offer(logins: list[Login], offered: Login, novelty: str, now: float, heard_at: float | None = None) -> list[Login]:
+    """Return the logins after a process's figures, which it has `heard_at` or now. The same list if nothing changed."""
     if not offered:
         return logins
     known = login_of(logins, offered, now)
-    merged = _merged(known or [], offered, novelty, now)
+    merged = _merged(known or [], offered, novelty, now, min(now, heard_at or now))
     if merged == known:
         return logins
     others = [login for login in logins if login is not known]
@@ -94,13 +94,13 @@ def _is_later(login: Login, other: Login) -> bool:
     return all(ours.ends_by() >= theirs.ends_by() for ours, theirs in _pairs(login, other)[:1])
 
 
-def _merged(known: Login, offered: Login, novelty: str, now: float) -> Login:
+def _merged(known: Login, offered: Login, novelty: str, now: float, heard_at: float) -> Login:
     windows = {window.name: window for window in known}
     for window in offered:
         before = windows.get(window.name)
         was_on_credits = bool(before and before.is_on_credits) and _stays_used_up(before, window, now)
         candidate = QuotaWindow(
-            window.name, window.percent, window.resets_at, now, window.is_on_credits or was_on_credits
+            window.name, window.percent, window.resets_at, heard_at, window.is_on_credits or was_on_credits
         )
         if before is None or _beats(candidate, before, novelty, now):
             if before and novelty == NEWS:

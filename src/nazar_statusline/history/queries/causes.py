@@ -1,7 +1,7 @@
 """What the weight of a response went on. A new cause needs a label here, and its part in `weights_by_cause`."""
 
 from nazar_statusline.core import prices
-from nazar_statusline.history.ledger.rows import ResponseRow
+from nazar_statusline.ledger.rows import Response
 
 COMPACTIONS = "compactions"
 REBUILDS = "rebuilds"
@@ -20,7 +20,7 @@ LABELS = {
 }
 
 
-def weights_by_cause(row: ResponseRow) -> dict[str, float]:
+def weights_by_cause(row: Response) -> dict[str, float]:
     """Return parts that add up to the response's weight."""
     if row.agent is not None:
         return {SUBAGENTS: row.weight}
@@ -38,5 +38,5 @@ def weights_by_cause(row: ResponseRow) -> dict[str, float]:
     return parts
 
 
-def rebuild_weight(row: ResponseRow) -> float:
+def rebuild_weight(row: Response) -> float:
     return prices.weight(row.model, min(row.lost or 0, row.input + row.written))

@@ -1,19 +1,18 @@
 """What used one window of the quota: which sessions, models and turns, and on what. Every share is an estimate."""
 
 import heapq
-from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from nazar_statusline.core.formats import MINUTE
 from nazar_statusline.history.database import Database
-from nazar_statusline.history.ledger import rows
-from nazar_statusline.history.ledger.rows import ResponseRow
 from nazar_statusline.history.queries import causes
 from nazar_statusline.history.queries.quota_windows import PastWindow
-from nazar_statusline.history.queries.scope import UNKNOWN, Scope, Selection, SessionFacts, one_id_a_model
+from nazar_statusline.history.queries.scope import AGENT_TYPE, UNKNOWN, Scope, Selection, SessionFacts, one_id_a_model
 from nazar_statusline.history.queries.window_work import WindowWork, Work
+from nazar_statusline.history.tables import RESPONSES, TURNS
+from nazar_statusline.ledger.rows import Response
 
 _COSTLIEST_TURNS = 5
 _RECENT_SECONDS = 10 * MINUTE
@@ -86,7 +85,7 @@ class _Part(NamedTuple):
     work: Work
     share: float
     by_cause: dict[str, float]
-    row: ResponseRow | None
+    row: Response | None
 
 
 def use_of(database: Database, whole_window: PastWindow) -> QuotaUse:
@@ -121,7 +120,8 @@ def use_of(database: Database, whole_window: PastWindow) -> QuotaUse:
 
 
 def _parts(database: Database, found: WindowWork) -> list[_Part]:
-    by_key = rows.find(database, (work.key for work in found.counted if work.key is not None))
+    keys = (work.key for work in found.counted if work.key is not None)
+    by_key = {response.key: response for response in RESPONSES.find(database, keys)}
     points = found.meter.points()
     all_points = sum(points) or 1
     parts = []
@@ -163,9 +163,8 @@ def _subagents(database: Database, parts: list[_Part]) -> list[SubagentUse]:
         if part.row and part.row.agent is not None:
             by_agent[part.row.session, part.row.agent].append(part)
     by_type: dict[tuple[str, str | None], list[list[_Part]]] = defaultdict(list)
-    for (session, agent), own in by_agent.items():
-        query = "SELECT max(type) FROM agent_types WHERE session = ? AND agent = ?"
-        (kind,) = database.execute(query, [session, agent]).fetchone()
+    for (session, _), own in by_agent.items():
+        (kind,) = database.execute(f"SELECT {AGENT_TYPE} FROM responses WHERE key = ?", [own[0].work.key]).fetchone()
         by_type[session, kind].append(own)
     return [
         SubagentUse(
@@ -176,29 +175,23 @@ def _subagents(database: Database, parts: list[_Part]) -> list[SubagentUse]:
 
 
 def _costliest_turns(database: Database, parts: list[_Part]) -> list[TurnUse]:
-    by_session: dict[str, list[_Part]] = defaultdict(list)
-    for part in parts:
-        by_session[part.work.session].append(part)
-    turns = [turn for session, own in by_session.items() for turn in _turns_of(database, session, own)]
-    return heapq.nlargest(_COSTLIEST_TURNS, turns, key=lambda turn: turn.share)
-
-
-def _turns_of(database: Database, session: str, parts: list[_Part]) -> list[TurnUse]:
-    known = database.execute("SELECT start, number FROM turns WHERE session = ? ORDER BY start", [session]).fetchall()
-    starts = [start for start, _ in known]
     by_turn: dict[int, list[_Part]] = defaultdict(list)
-    for part in parts if known else ():
-        by_turn[max(0, bisect_right(starts, part.work.time) - 1)].append(part)
-    found = []
-    for place, own in by_turn.items():
-        by_cause: dict[str, float] = defaultdict(float)
-        for part in own:
-            for cause, share in part.by_cause.items():
-                by_cause[cause] += share
-        _, number = known[place]
-        largest = max(by_cause, key=by_cause.__getitem__)
-        found.append(TurnUse(own[0].work.time, session, number, largest, sum(part.share for part in own)))
-    return found
+    for part in parts:
+        if part.work.turn is not None:
+            by_turn[part.work.turn].append(part)
+    costliest = heapq.nlargest(_COSTLIEST_TURNS, by_turn, key=lambda turn: sum(part.share for part in by_turn[turn]))
+    numbers = {turn.response: turn.number for turn in TURNS.find(database, costliest)}
+    return [_turn_use(by_turn[turn], numbers[turn]) for turn in costliest if turn in numbers]
+
+
+def _turn_use(parts: list[_Part], number: int) -> TurnUse:
+    by_cause: dict[str, float] = defaultdict(float)
+    for part in parts:
+        for cause, share in part.by_cause.items():
+            by_cause[cause] += share
+    first = parts[0].work
+    largest = max(by_cause, key=by_cause.__getitem__)
+    return TurnUse(first.time, first.session, number, largest, sum(part.share for part in parts))
 
 
 def _shares(amounts: dict[str, float]) -> dict[str, float]:

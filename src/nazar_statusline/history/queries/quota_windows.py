@@ -10,13 +10,14 @@ from nazar_statusline.core.quota import QuotaWindow
 from nazar_statusline.core.quota.falls import last_fall
 from nazar_statusline.core.quota.meter import Reading
 from nazar_statusline.history.database import Database
-from nazar_statusline.history.queries.scope import Scope
+from nazar_statusline.history.queries.scope import OF_THE_ACCOUNT, Scope
+from nazar_statusline.ledger.rows import REFUSAL
 
 _OVERLAPPING_WINDOWS = 8
-_LOGGED = "SELECT account, name, time, percent, resets_at, session, 0 FROM quota_readings"
-_REFUSED = """SELECT account, hit.name, time, 100, resets_at, session, 1 FROM limit_hits AS hit
-    JOIN sessions ON id = session"""
-_REFUSED_WINDOWS = f"hit.name IN ('{quota.FIVE_HOUR}', '{quota.SEVEN_DAY}')"
+TIMED_WINDOWS = quota.FIVE_HOUR, quota.SEVEN_DAY  # each has its own columns
+# A process's first render may repeat what it heard long before, with its last response.
+_HEARD_AT = "CASE WHEN is_first THEN min(time, coalesce(reaches, time)) ELSE time END"
+_ACCOUNT = "(SELECT coalesce(local_account, '') FROM sessions WHERE session = statements.session)"
 
 
 @dataclass
@@ -74,14 +75,7 @@ def windows_in(
     `live` are the account's latest readings, which no log may have.
     """
     margin = quota.length(name or "") or 7 * DAY
-    wanted = {"since": scope.since - margin, "until": scope.until + margin, "account": scope.account, "name": name}
-    rows: list[tuple[Any, ...]] = []
-    for query, column in ((f"{_LOGGED} WHERE", "name"), (f"{_REFUSED} WHERE {_REFUSED_WINDOWS} AND", "hit.name")):
-        rows += database.execute(
-            f"""{query} time >= :since AND time < :until AND coalesce(resets_at, time + 1) > time
-            AND (:account IS NULL OR account = :account) AND (:name IS NULL OR {column} = :name)""",
-            wanted,
-        )
+    rows = readings_in(database, Scope(scope.since - margin, scope.until + margin, scope.account), name)
     for one in live:
         if one.resets_at and name in (None, one.name):
             # Rounded as in the log, or a reading could seem to come before the spending that it came with.
@@ -95,6 +89,27 @@ def windows_in(
     windows = [window for of_one_kind in found.values() for window in of_one_kind]
     reaching = (window for window in windows if window.end > scope.since and window.start < scope.until)
     return sorted(reaching, key=lambda window: window.end)
+
+
+def readings_in(database: Database, scope: Scope, name: str | None) -> list[tuple[Any, ...]]:
+    """Return each reading's account, window, time, percentage, reset and session, and whether it is a refusal.
+
+    A figure that stands still counts once a minute, which is enough to show when a machine fell silent.
+    """
+    windows = [(f"'{one}'", one, f"{one}_reset", "") for one in TIMED_WINDOWS if name in (None, one)]
+    if name is None:
+        percent, reset = (f"json_extract(other.value, '$[{place}]')" for place in (0, 1))
+        windows.append(("other.key", percent, reset, f"JOIN json_each(other_windows) AS other ON kind != '{REFUSAL}'"))
+    rows: list[tuple[Any, ...]] = []
+    for window, percent, reset, join in windows:
+        rows += database.execute(
+            f"""SELECT {_ACCOUNT}, {window}, min({_HEARD_AT}), {percent}, {reset}, session, kind = '{REFUSAL}'
+            FROM statements {join}
+            WHERE {OF_THE_ACCOUNT} AND {percent} IS NOT NULL AND coalesce({reset}, time + 1) > {_HEARD_AT}
+            GROUP BY session, CAST(time / 60 AS INTEGER), 2, 4, 5, 7""",
+            scope.times | {"account": scope.account},
+        )
+    return rows
 
 
 def _with_reset(windows: list[PastWindow], resets_at: float | None) -> PastWindow | None:
@@ -122,9 +137,12 @@ def window_at(
 def latest_window(database: Database, account: str, name: str, live: list[QuotaWindow]) -> PastWindow | None:
     """Return the window that was heard of last, whenever that was."""
     heard = [(one.observed_at, one.resets_at) for one in live if one.name == name and one.resets_at]
-    for query, column in ((_LOGGED, "name"), (_REFUSED, "hit.name")):
-        latest = f"{query} WHERE account = ? AND {column} = ? AND resets_at > time ORDER BY time DESC LIMIT 1"
-        heard += [(moment, resets_at) for _, _, moment, _, resets_at, _, _ in database.execute(latest, [account, name])]
+    latest = f"SELECT time, {name}_reset FROM statements WHERE session = ? AND {name}_reset > time ORDER BY time DESC"
+    sessions = "SELECT session, time FROM sessions WHERE local_account = ? ORDER BY time DESC"
+    for session, active_at in database.execute(sessions, [account]):
+        if heard and active_at < max(heard)[0]:
+            break
+        heard += database.execute(f"{latest} LIMIT 1", [session])
     if not heard:
         return None
     _, resets_at = max(heard)

@@ -24,8 +24,8 @@ def replay_input(database: Database, scope: Scope, is_wanted: Filter) -> ReplayI
     rows = database.execute(
         f"""SELECT session, key, credential, is_fast, weight,
             time, model, agent IS NOT NULL, context, input, written, written_for_an_hour, read, output, lost,
-            cause = 'idle' AND EXISTS (SELECT 1 FROM turns WHERE response = key), price
-        FROM responses WHERE {IN_THE_PERIOD} AND key IS NOT NULL ORDER BY session, time""",
+            cause = 'idle' AND turn = key, price
+        FROM responses WHERE {IN_THE_PERIOD} ORDER BY session, time""",
         scope.times,
     )
     by_basis: dict[str, dict[str, list[PastResponse]]] = {QUOTA: defaultdict(list), USD: defaultdict(list)}
@@ -46,10 +46,10 @@ def replay_input(database: Database, scope: Scope, is_wanted: Filter) -> ReplayI
 
 
 def _compactions(database: Database, session: str) -> list[CompactionRecord]:
-    query = "SELECT time, trigger = 'auto', before FROM compactions WHERE session = ? AND is_recorded ORDER BY time"
+    query = "SELECT time, trigger = 'auto', before FROM compactions WHERE session = ? ORDER BY time"
     return list(map(CompactionRecord._make, database.execute(query, [session])))
 
 
 def _optional_start(database: Database, session: str) -> int:
-    (tokens,) = database.execute("SELECT max(optional_start) FROM sessions WHERE id = ?", [session]).fetchone()
+    (tokens,) = database.execute("SELECT max(optional_start) FROM sessions WHERE session = ?", [session]).fetchone()
     return int(tokens or 0)

@@ -16,10 +16,25 @@ from nazar_statusline.core.values import LATEST_TIME, text
 from nazar_statusline.history.database import Database
 
 UNKNOWN = "unknown"
-# A condition on `responses`. Their sessions are found first, so that it is quick however long the history is.
-IN_THE_PERIOD = f"""time >= :since AND time < :until
-    AND session IN (SELECT session FROM quarters WHERE time > :since - {QUARTER_HOUR} AND time < :until)"""
+ACTIVE_SESSIONS = "SELECT session FROM sessions WHERE time >= :since AND coalesce(first, time) < :until"
+# A condition on a table of the ledger. The sessions are found first, so that it is quick however long the history is.
+IN_THE_PERIOD = f"session IN ({ACTIVE_SESSIONS}) AND time >= :since AND time < :until"
+OF_THE_ACCOUNT = IN_THE_PERIOD.replace(":until)", ":until AND (:account IS NULL OR local_account = :account))")
+AGENT_TYPE = """CASE WHEN agent IS NOT NULL THEN coalesce(
+    agent_type, (SELECT type FROM agents WHERE session = responses.session AND agent = responses.agent)
+) END"""
 _PROJECTS = "SELECT DISTINCT project, origin FROM sessions UNION ALL SELECT project, origin FROM moves"
+
+
+def amounts(condition: str, detail: str = "NULL") -> str:
+    """Return the query for all that has a cost: the responses, and what statements add beyond those.
+
+    `detail` is one more column of the responses.
+    """
+    return f"""SELECT session, time, machine, model, input, output + late_output AS output, written, read, cost,
+            {detail} AS detail FROM responses WHERE {condition}
+        UNION ALL SELECT session, time, machine, unshared_model, 0, 0, 0, 0, unshared, NULL
+        FROM statements WHERE {condition} AND has_unshared"""
 
 
 class SessionFacts(NamedTuple):
@@ -61,13 +76,17 @@ class Selection:
             label for (name, _), label in labels.items() if scope.project is None or {name, label} & wanted
         }
         self._moves: dict[str, list[tuple[float, str]]] = defaultdict(list)
-        for session, moment, name, origin in database.execute("SELECT * FROM moves ORDER BY session, time"):
+        for session, moment, name, origin in database.execute("SELECT session, time, project, origin FROM moves"):
             self._moves[session].append((moment, labels[name, origin]))
-        query = "SELECT id, account, coalesce(name, title), project, origin, branch, is_headless FROM sessions"
+        query = (
+            "SELECT session, local_account, coalesce(name, title), project, origin, branch, is_headless FROM sessions"
+        )
         if only is None:
-            rows = database.execute(f"{query} WHERE NOT coalesce(last, 0) BETWEEN 1 AND ?", [scope.since - 1])
+            rows = database.execute(f"{query} WHERE session IN ({ACTIVE_SESSIONS})", scope.times)
         else:
-            rows = database.execute(f"{query} WHERE id IN (SELECT value FROM json_each(?))", [json.dumps(list(only))])
+            rows = database.execute(
+                f"{query} WHERE session IN (SELECT value FROM json_each(?))", [json.dumps(list(only))]
+            )
         self.facts: dict[str, SessionFacts] = {}
         for session, account, name, project, origin, branch, is_headless in rows:
             projects = [label for _, label in self._moves.get(session, ())] or [labels[project, origin]]
@@ -75,9 +94,8 @@ class Selection:
                 self.facts[session] = SessionFacts(account, text(name), projects[-1], text(branch), bool(is_headless))
 
     def project_at(self, session: str, moment: float) -> str:
-        for since, label in reversed(self._moves.get(session, ())):
-            if since <= moment:
-                return label
+        if moves := self._moves.get(session):
+            return next((label for since, label in reversed(moves) if since <= moment), moves[0][1])
         return self.facts[session].project
 
     def holds(self, session: str, moment: float) -> bool:

@@ -11,17 +11,18 @@ from nazar_statusline.core.tokens import Tokens
 from nazar_statusline.core.values import LATEST_TIME
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.queries.scope import (
+    ACTIVE_SESSIONS,
     IN_THE_PERIOD,
     UNKNOWN,
     Scope,
     Selection,
+    amounts,
     local_day,
     local_hour,
     one_id_a_model,
 )
 
-_QUARTERS = "SELECT session, time, model, input, output, written, read, cost, lacks_a_cost FROM quarters"
-_RESPONSES = "SELECT session, time, model, input, output, written, read, cost, cost IS NULL FROM responses"
+_AMOUNT = "session, time, model, input, output, written, read, cost"
 
 
 class Amount(NamedTuple):
@@ -114,7 +115,9 @@ def _amounts(database: Database, scope: Scope) -> Iterator[Amount]:
     """Yield the whole quarters of an hour within the period, and the responses of those that it cuts through."""
     first = min(scope.until, scope.since + -scope.since % QUARTER_HOUR)
     last = max(first, scope.until - scope.until % QUARTER_HOUR)
-    yield from map(Amount._make, database.execute(f"{_QUARTERS} WHERE time >= ? AND time < ?", [first, last]))
+    query = f"SELECT {_AMOUNT}, lacks_a_cost FROM quarters WHERE session IN ({ACTIVE_SESSIONS})"
+    quarters = database.execute(f"{query} AND time >= :since AND time < :until", {"since": first, "until": last})
+    yield from map(Amount._make, quarters)
     if scope.since < first:
         yield from _responses(database, scope.since, first)
     if last < scope.until < LATEST_TIME:
@@ -122,4 +125,5 @@ def _amounts(database: Database, scope: Scope) -> Iterator[Amount]:
 
 
 def _responses(database: Database, since: float, until: float) -> Iterator[Amount]:
-    return map(Amount._make, database.execute(f"{_RESPONSES} WHERE {IN_THE_PERIOD}", {"since": since, "until": until}))
+    query = f"SELECT {_AMOUNT}, cost IS NULL FROM ({amounts(IN_THE_PERIOD)})"
+    return map(Amount._make, database.execute(query, {"since": since, "until": until}))

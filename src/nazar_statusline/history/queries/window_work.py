@@ -11,8 +11,8 @@ from nazar_statusline.core.context import compaction
 from nazar_statusline.core.quota.meter import Meter, Reading
 from nazar_statusline.core.quota.payer import CREDITS, FAST_MODE, LOGIN, paid_otherwise
 from nazar_statusline.history.database import Database
-from nazar_statusline.history.queries.quota_windows import PastWindow
-from nazar_statusline.history.queries.scope import IN_THE_PERIOD
+from nazar_statusline.history.queries.quota_windows import TIMED_WINDOWS, PastWindow, windows_in
+from nazar_statusline.history.queries.scope import IN_THE_PERIOD, OF_THE_ACCOUNT, Scope
 
 _CLOCK_SLACK_SECONDS = 1
 _RENDER_DELAY_SECONDS = 2  # a quick tool can end before the reading of the response that called it is logged
@@ -24,6 +24,8 @@ class Work:
 
     time: float
     session: str
+    machine: str
+    turn: int | None
     key: int | None
     model: str | None
     weight: float
@@ -68,37 +70,36 @@ class WindowWork:
         if window.fell_after is None:
             return window.start
         period = {"since": window.fell_after + _CLOCK_SLACK_SECONDS, "until": math.nextafter(window.start, math.inf)}
-        query = f"SELECT max(time) FROM responses WHERE {IN_THE_PERIOD} AND key IS NOT NULL"
+        query = f"SELECT max(time) FROM responses WHERE {IN_THE_PERIOD}"
         return float(self._database.execute(query, period).fetchone()[0] or window.start)
 
     def _responses(self) -> list[Work]:
         rows = self._database.execute(
-            f"""SELECT time, session, key, model, weight, cost, credential, is_fast, requested_at FROM responses
-            WHERE {IN_THE_PERIOD} AND (SELECT account FROM sessions WHERE id = session) = :account""",
+            f"""SELECT time, session, machine, turn, key, model, weight, cost, credential, is_fast, requested_at
+            FROM responses WHERE {OF_THE_ACCOUNT}
+            UNION ALL SELECT time, session, machine, NULL, NULL, unshared_model, 0, unshared, (
+                SELECT credential FROM responses WHERE session = statements.session AND time <= statements.time
+                ORDER BY time DESC
+            ), 0, NULL FROM statements WHERE {OF_THE_ACCOUNT} AND has_unshared""",
             self._period,
         )
         return [Work(*row) for row in rows]
 
     def _compactions(self) -> list[Work]:
         """Estimate the compactions' own requests, which send the whole context and are in no transcript."""
-        rows = self._database.execute(
-            """SELECT time, session, before FROM compactions JOIN sessions ON id = session
-            WHERE time >= :since AND time < :until AND before AND account = :account""",
-            self._period,
-        )
+        query = f"SELECT time, session, before FROM compactions WHERE {OF_THE_ACCOUNT} AND before"
+        rows = self._database.execute(query, self._period)
         return list(filter(None, (compaction_request(self._database, *row) for row in rows.fetchall())))
 
     def _logins_by_session(self) -> dict[str, list[tuple[float, bool]]]:
         """Return the readings of each session that heard of an overlapping window, and whether each is of this one."""
-        if self.window.resets_at is None:
+        if self.window.resets_at is None or self.window.name not in TIMED_WINDOWS:
             return {}
+        reset = f"{self.window.name}_reset"
         rows = self._database.execute(
-            """SELECT session, time, resets_at FROM quota_readings
-            WHERE time >= :since AND time < :until AND account = :account AND name = :name AND resets_at > time
-                AND abs(resets_at - :until) > :slack
-            UNION ALL SELECT session, time, resets_at FROM limit_hits
-            WHERE time >= :since AND time < :until AND name = :name AND abs(resets_at - :until) > :slack""",
-            self._period | {"name": self.window.name, "slack": quota.SAME_RESET_SECONDS},
+            f"""SELECT session, time, {reset} FROM statements
+            WHERE {OF_THE_ACCOUNT} AND {reset} > time AND abs({reset} - :until) > {quota.SAME_RESET_SECONDS}""",
+            self._period,
         )
         heard: dict[str, list[tuple[float, bool]]] = defaultdict(list)
         for session, moment, _ in rows:
@@ -120,15 +121,31 @@ class WindowWork:
         _, is_of_this_window = readings[place]
         return not is_of_this_window
 
+    def _times_used_up(self) -> list[tuple[float, float]]:
+        """Return from when until when credits paid: while this window, or its login's other one, was used up."""
+        window = self.window
+        spans = [] if window.full_at is None else [(window.full_at, math.inf)]
+        own_sessions = {reading.session for reading in window.readings}
+        for name in (name for name in TIMED_WINDOWS if name != window.name):
+            period = self._period | {"since": self.start - (quota.length(name) or 0)}
+            query = f"SELECT 1 FROM statements INDEXED BY {name}_used_up WHERE {OF_THE_ACCOUNT} AND {name} >= 100"
+            if self._database.execute(query, period).fetchone():
+                for other in windows_in(self._database, Scope(self.start, window.end, window.account), name):
+                    is_its_logins = any(reading.session in own_sessions for reading in other.readings)
+                    if other.full_at is not None and (is_its_logins or not self._logins):
+                        freed_at = other.since_last_fall().fell_after or 0
+                        spans.append((other.full_at, freed_at if freed_at >= other.full_at else other.end))
+        return spans
+
     def _sort_out(self, all_work: list[Work]) -> None:
-        full_at = self.window.full_at or math.inf
+        used_up = self._times_used_up()
         transcribed = {work.session for work in all_work if work.key is not None}
         only_logged = {reading.session for reading in self.window.readings} - transcribed
         for work in all_work:
             reason = paid_otherwise(work.credential, work.model, work.is_fast)
             if reason in (None, FAST_MODE) and self._is_of_another_login(work):
                 reason = LOGIN
-            elif reason is None and work.began_after(full_at):
+            elif reason is None and used_up and any(work.began_after(at) and work.time < end for at, end in used_up):
                 reason = CREDITS
             if reason:
                 self._set_apart(reason, work)
@@ -172,14 +189,14 @@ class WindowWork:
 def compaction_request(database: Database, moment: float, session: str, context: int) -> Work | None:
     """Return the estimated request of a compaction, which is dear if the cache had expired."""
     earlier = "FROM responses WHERE session = ? AND time <= ? AND context"
-    query = f"SELECT time, model, credential, is_fast {earlier} ORDER BY time DESC LIMIT 1"
+    query = f"SELECT time, machine, turn, model, credential, is_fast {earlier} ORDER BY time DESC LIMIT 1"
     last = database.execute(query, [session, moment]).fetchone()
     if last is None:
         return None
-    last_time, model, credential, is_fast = last
+    last_time, machine, turn, model, credential, is_fast = last
     query = f"SELECT written_for_an_hour > 0 {earlier} AND written ORDER BY time DESC LIMIT 1"
     (is_for_an_hour,) = database.execute(query, [session, moment]).fetchone() or (False,)
     is_cold = moment - last_time > prompt_cache.lifetime(is_for_an_hour)
     tokens = compaction.request_tokens(context, is_cold)
     weight = prices.weight(model, tokens.input, tokens.read, tokens.output)
-    return Work(moment, session, None, model, weight, None, credential, is_fast, is_compaction=True)
+    return Work(moment, session, machine, turn, None, model, weight, None, credential, is_fast, is_compaction=True)

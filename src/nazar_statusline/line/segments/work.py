@@ -60,7 +60,8 @@ def todo(scene: Scene, entry: Entry) -> Cells:
 @segment("today", "The account's cost today, over all its sessions", "today $14.20", 40, needs="today")
 def today(scene: Scene, entry: Entry) -> Cells:
     if scene.facts.today is not None:
-        yield Cell(formats.dollars(scene.facts.today), label="today")
+        dollars, is_partial = scene.facts.today
+        yield Cell(formats.dollars(dollars) + ("+" if is_partial else ""), label="today")
 
 
 @segment("waiting", "Your other sessions that wait for you", "waiting: invoices", 80, needs="waiting")

@@ -9,7 +9,7 @@ from rich.text import Text
 from nazar_statusline.core import formats
 from nazar_statusline.core.context.bands import band
 from nazar_statusline.core.context.turns import TRIGGER_LETTERS
-from nazar_statusline.history.queries.turns_taken import Turn
+from nazar_statusline.ledger.rows import Turn
 from nazar_statusline.ui.tables.explanation import clock
 from nazar_statusline.ui.tables.live import STYLES
 

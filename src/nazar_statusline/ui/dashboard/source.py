@@ -16,11 +16,10 @@ from nazar_statusline.history.queries import turns_taken
 from nazar_statusline.history.queries.quota_use import QuotaUse, use_of
 from nazar_statusline.history.queries.quota_windows import windows_in
 from nazar_statusline.history.queries.scope import Scope
-from nazar_statusline.history.queries.turns_taken import Turn
+from nazar_statusline.ledger.rows import Turn
 from nazar_statusline.sessions.snapshots import Snapshot, Snapshots
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import files, processes
-from nazar_statusline.transcript import fast
 from nazar_statusline.ui import hints
 
 MOST_SESSIONS = 100
@@ -158,7 +157,7 @@ class Disk:
         if not path or not files.regular_size(path):
             return None
         if self._explainer is None or self._explainer.path != path:
-            self._explainer = Explainer(path, fast.parse_line)
+            self._explainer = Explainer(path)
         try:
             return self._explainer.explanation()
         except OSError:

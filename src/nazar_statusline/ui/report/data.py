@@ -10,9 +10,9 @@ from nazar_statusline.history.queries import turns_taken
 from nazar_statusline.history.queries.quota_windows import PastWindow, windows_in
 from nazar_statusline.history.queries.scope import Scope, local_day, model_names
 from nazar_statusline.history.queries.session_use import SessionUse, Use
-from nazar_statusline.history.queries.turns_taken import Compaction, Turn
 from nazar_statusline.history.queries.usage import Total, Usage
 from nazar_statusline.history.savings import SavingsAnswer, find_savings
+from nazar_statusline.ledger.rows import Compaction
 from nazar_statusline.ui.report import quotas
 from nazar_statusline.ui.report.session import WeighedTurn, costliest, curve, heaviest, subagents
 from nazar_statusline.ui.tables import savings as savings_wording
@@ -88,6 +88,7 @@ class _Sessions:
         self._facts = usage.sessions
         self._selection = usage.selection
         self._totals = usage.by("session")
+        self._model_names = model_names(database)
         self._compactions: dict[str, list[Compaction]] = defaultdict(list)
         for compaction in turns_taken.compactions(database, scope):
             self._compactions[compaction.session].append(compaction)
@@ -97,15 +98,16 @@ class _Sessions:
             self._add(identity)
 
     def _add(self, identity: str) -> None:
-        in_the_period = turns_taken.turns_of(self._database, identity, self._scope)
+        in_the_period = turns_taken.turns_of(self._database, identity, self._scope, self._model_names)
         turns = [turn for turn in in_the_period if turn.tokens and self._selection.holds(identity, turn.time)]
         if not turns and identity not in self._totals:
             return
         use = SessionUse(self._database, identity, self._scope)
-        weighed = [WeighedTurn(turn, use.by_turn.get(turn.start, Use())) for turn in turns]
+        unknown = Use()
+        weighed = [WeighedTurn(turn, use.by_turn.get(turn.response, unknown)) for turn in turns]
         self.notable = list(_standing_out(self.notable + weighed, _TURNS_OF_ALL).values())
         own = _standing_out(weighed, _TURNS_OF_A_SESSION)
-        marked = {*own, *(one.turn for one in self.notable)}
+        marked = {*own, *(one.key for one in self.notable)}
         start = int(turns[0].start if turns else use.first_time or 0)
         facts = self._facts[identity]
         cost = self._totals.get(identity, Total()).cost
@@ -130,8 +132,8 @@ class _Sessions:
         )
 
 
-def _standing_out(turns: list[WeighedTurn], most: int) -> dict[Turn, WeighedTurn]:
-    return {one.turn: one for one in heaviest(turns, most) + costliest(turns, most)}
+def _standing_out(turns: list[WeighedTurn], most: int) -> dict[object, WeighedTurn]:
+    return {one.key: one for one in heaviest(turns, most) + costliest(turns, most)}
 
 
 def _by_day(usage: Usage, scope: Scope) -> dict[str, Any]:

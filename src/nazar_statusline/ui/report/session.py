@@ -4,7 +4,7 @@ import heapq
 from typing import Any, NamedTuple
 
 from nazar_statusline.history.queries.session_use import SessionUse, Use
-from nazar_statusline.history.queries.turns_taken import Compaction, Turn
+from nazar_statusline.ledger.rows import Compaction, Turn
 from nazar_statusline.ui.report.thinning import thinned
 
 _MOST_MARKS = 100
@@ -15,6 +15,10 @@ class WeighedTurn(NamedTuple):
 
     turn: Turn
     use: Use
+
+    @property
+    def key(self) -> tuple[str, float, int]:
+        return key_of(self.turn)
 
     def as_row(self) -> dict[str, Any]:
         turn = self.turn
@@ -31,6 +35,10 @@ class WeighedTurn(NamedTuple):
         }
 
 
+def key_of(turn: Turn) -> tuple[str, float, int]:
+    return turn.session, turn.start, turn.number
+
+
 def heaviest(turns: list[WeighedTurn], most: int) -> list[WeighedTurn]:
     return heapq.nlargest(most, (one for one in turns if one.turn.growth), key=lambda one: one.turn.growth)
 
@@ -42,19 +50,18 @@ def costliest(turns: list[WeighedTurn], most: int) -> list[WeighedTurn]:
 
 
 def curve(
-    turns: list[Turn], compactions: list[Compaction], marked: set[Turn], start: int, most_points: int
+    turns: list[Turn], compactions: list[Compaction], marked: set[object], start: int, most_points: int
 ) -> dict[str, Any]:
     """Return a session's chart. Times are seconds after `start`. The marked turns are never thinned away."""
     peaks = [max(turn.peak, turn.tokens or 0) for turn in turns]
-    kept = {*thinned(peaks, most_points), *(index for index, turn in enumerate(turns) if turn in marked)}
+    kept = {*thinned(peaks, most_points), *(index for index, turn in enumerate(turns) if key_of(turn) in marked)}
     drawn = [turns[index] for index in sorted(kept)]
     return {
         "peak": max(peaks, default=None),
         "points": [[turn.number, int(turn.time) - start, turn.tokens] for turn in drawn],
         "peaks": [[place, turn.peak] for place, turn in enumerate(drawn) if turn.peak > (turn.tokens or 0)],
         "marks": [
-            [int(one.time) - start, one.trigger, one.tokens_before, one.tokens_after]
-            for one in compactions[-_MOST_MARKS:]
+            [int(one.time) - start, one.trigger, one.before or None, one.after] for one in compactions[-_MOST_MARKS:]
         ],
     }
 

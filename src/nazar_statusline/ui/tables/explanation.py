@@ -8,8 +8,8 @@ from rich.text import Text
 
 from nazar_statusline.api import Explanation, Rebuild, Subagents
 from nazar_statusline.core import formats
+from nazar_statusline.core.context.growth import OTHER, OUTPUT, PROMPTS, START
 from nazar_statusline.system import timestamps
-from nazar_statusline.transcript.folds.attribution import OTHER, OUTPUT, PROMPTS, START
 
 MEANINGS = {
     START: "there at the first response",

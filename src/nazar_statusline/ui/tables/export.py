@@ -5,8 +5,8 @@ import json
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TextIO
 
-from nazar_statusline.history.queries.turns_taken import Turn
 from nazar_statusline.history.queries.usage import Total
+from nazar_statusline.ledger.rows import Turn
 from nazar_statusline.system import timestamps
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from rich.text import Text
 
 from nazar_statusline.core import formats
 from nazar_statusline.core.values import text
-from nazar_statusline.history.queries.turns_taken import Turn
 from nazar_statusline.history.queries.usage import Total, Usage
 from nazar_statusline.history.queries.usage_by_window import WindowUsage
+from nazar_statusline.ledger.rows import Turn
 
 _UNKNOWN = "-"
 WINDOWS_NOTE = (

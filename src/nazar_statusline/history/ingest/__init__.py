@@ -1,1 +1,0 @@
-"""Filling the index from our own log and from the client's transcripts."""

@@ -1,0 +1,1 @@
+"""What the ledger holds, and the rule that gives each response its cost. No I/O."""

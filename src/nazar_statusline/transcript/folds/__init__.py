@@ -1,1 +1,0 @@
-"""From events to figures. No I/O."""
