@@ -21,6 +21,8 @@ class Api(ThreadingHTTPServer):
         self.usage = {}  # members that take the place of those in each response's usage
         self.arrivals = []  # the time of each request of a conversation, and not of those for a title
         self.paid_with_credits = 0  # of those, and of a compaction's
+        self.climb = {}  # by how much each scripted response moves each window
+        self.subagent_steps = 0  # how many tool calls each subagent makes, apart from the script
         self.seconds = 0.5  # past the client's 300 ms debounce
         self.slow_response = None  # an event: the next scripted response sends its headers, and its end waits for that
 
@@ -49,9 +51,21 @@ class _Handler(BaseHTTPRequestHandler):
         summary = "<summary>" in json.dumps(request["messages"][-2:])
         self.server.paid_with_credits += bool(self.server.on_credits and (request.get("tools") or summary))
         scripted = bool(request.get("tools") and self.server.script and not summary)
+        if self.server.subagent_steps and "Go, helper" in json.dumps(request["messages"][0]):
+            self._climb()
+            time.sleep(self.server.seconds)
+            self._reply(request, 20_000, use_tool=len(request["messages"]) < 2 * self.server.subagent_steps, tools=[])
+            return
         tokens = self.server.script.pop(0) if scripted else 100
+        if scripted:
+            self._climb()
         time.sleep(self.server.seconds if scripted else 0)
-        self._reply(request, tokens, use_tool=scripted and bool(self.server.script))
+        self._reply(request, tokens, use_tool=scripted and bool(self.server.script), tools=self.server.tools)
+
+    def _climb(self):
+        for window, step in self.server.climb.items():
+            used, reset = self.server.quota[window]
+            self.server.quota[window] = round(used + step, 4), reset
 
     def _refuse(self):
         (_, reset), (weekly, weekly_reset) = self.server.quota["5h"], self.server.quota["7d"]
@@ -66,7 +80,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(b'{"type":"error","error":{"type":"rate_limit_error","message":"limit"}}')
 
-    def _reply(self, request, tokens, use_tool):
+    def _reply(self, request, tokens, use_tool, tools):
         serial, written = self.serial, tokens // 10
         if self.server.rewrites and tokens > 100:
             written, self.server.rewrites = tokens - 4, False
@@ -82,7 +96,7 @@ class _Handler(BaseHTTPRequestHandler):
         delta = {"type": "text_delta", "text": f"Reply {serial}."}
         if use_tool:
             reading = "Read", {"file_path": self.server.tool_file}
-            name, arguments = self.server.tools.pop(0) if self.server.tools else reading
+            name, arguments = tools.pop(0) if tools else reading
             block = {"type": "tool_use", "id": f"toolu_{serial}", "name": name, "input": {}}
             delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
         stop = {"stop_reason": "tool_use" if use_tool else "end_turn"}

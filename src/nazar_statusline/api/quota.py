@@ -40,6 +40,30 @@ class ModelShare:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ProjectShare:
+    name: str
+    share: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class DayUse:
+    """The points that the week's figure gained on a local day."""
+
+    date: str
+    pct: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelLimit:
+    """One model's own week."""
+
+    name: str
+    used_pct: float
+    resets_at: str | None
+    read_at: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
 class TurnShare:
     """A turn with its subagents. `cause` is its largest."""
 
@@ -93,6 +117,11 @@ class QuotaExplanation:
     apart: tuple[Apart, ...] = ()
     meter_error: float | None = None
     size: float | None = None
+    allowance_pct: float | None = None
+    today_pct: float | None = None
+    days: tuple[DayUse, ...] = ()
+    projects: tuple[ProjectShare, ...] = ()
+    model_limits: tuple[ModelLimit, ...] = ()
 
     def as_dict(self) -> dict[str, Any]:
         """Return what `explain --quota --json` prints."""
@@ -126,6 +155,8 @@ def explain_quota(
 def explanation_of(answer: "WindowAnswer", problems: list[str]) -> QuotaExplanation:
     use = answer.use
     ran_out_at = use.window.ran_out_at
+    week = answer.week
+    budget = week.budget if week and week.budget and not week.budget.seen_from else None
     return QuotaExplanation(
         window=quota.label(use.window.name),
         from_=timestamps.write(use.start),
@@ -160,4 +191,18 @@ def explanation_of(answer: "WindowAnswer", problems: list[str]) -> QuotaExplanat
         apart=tuple(Apart(reason=reason, cost_usd=dollars) for reason, dollars in use.apart.items()),
         meter_error=use.prediction_error,
         size=answer.size,
+        allowance_pct=budget.allowance if budget else None,
+        today_pct=budget.today if budget else None,
+        days=tuple(DayUse(date=day.date, pct=day.points) for day in week.days) if week else (),
+        projects=tuple(ProjectShare(name=name, share=share) for name, share in use.projects.items()),
+        model_limits=tuple(map(model_limit_of, week.model_limits)) if week else (),
+    )
+
+
+def model_limit_of(limit: quota.QuotaWindow) -> ModelLimit:
+    return ModelLimit(
+        name=limit.name,
+        used_pct=limit.percent,
+        resets_at=timestamps.write(limit.resets_at) if limit.resets_at else None,
+        read_at=timestamps.write(limit.observed_at) if limit.observed_at else None,
     )

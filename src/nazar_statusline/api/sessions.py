@@ -70,8 +70,8 @@ def session_of(snapshot: Snapshot) -> Session:
         project=payload.project,
         branch=snapshot.branch,
         account=snapshot.account_name,
-        paused=snapshot.paused_until is not None,
-        paused_until=timestamps.write(snapshot.paused_until) if snapshot.paused_until else None,
+        paused=snapshot.pause is not None,
+        paused_until=timestamps.write(snapshot.pause.until) if snapshot.pause and snapshot.pause.until else None,
         payload=payload.raw,
     )
 

@@ -4,7 +4,7 @@ import math
 import os
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -12,7 +12,9 @@ import click
 
 from nazar_statusline.cli.common import OVER, UNKNOWN, config_dir_option, seconds_in, unknown
 from nazar_statusline.client import profile, settings
+from nazar_statusline.config.load import load
 from nazar_statusline.core import formats, quota
+from nazar_statusline.core.quota.budget import points
 from nazar_statusline.core.values import LATEST_TIME
 from nazar_statusline.history.later_work import LaterWork
 from nazar_statusline.sessions.snapshots import Ambiguous, Snapshots
@@ -33,6 +35,7 @@ class _Gate:
     resets_at: float | None = None
     why_unknown: str = "there is no fresh reading"
     has_reset: bool = False
+    said: str | None = None  # in place of the usual sentence
 
     @property
     def is_over(self) -> bool:
@@ -43,6 +46,8 @@ class _Gate:
             read = ""
         else:
             read = f" (read {formats.duration(self.age)} ago)"
+        if self.said:
+            return self.said + read
         if self.percent is None:
             return f"{self.label} is unknown: {self.why_unknown}{read}"
         return f"{self.label} is at {formats.percent(self.percent)}, and the limit is {self.limit:g}%{read}"
@@ -66,6 +71,8 @@ def _gate_options(command: Callable[..., None]) -> Callable[..., None]:
     too_old = "A reading that is older, such as 10m, is unknown."
     command = click.option("--max-age", callback=_length, metavar="LENGTH", help=too_old)(command)
     command = click.option("--session", metavar="ID", help="Whose context. Default: CLAUDE_CODE_SESSION_ID.")(command)
+    allowance = "Today must be within its share of the week's quota."
+    command = click.option("--within-allowance", is_flag=True, help=allowance)(command)
     for name in (quota.SEVEN_DAY, quota.FIVE_HOUR, _CONTEXT):
         flag = f"--{quota.label(name)}-below"
         meaning = f"The {name.replace('_', '-')} figure must be below N%."
@@ -73,7 +80,9 @@ def _gate_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _read(session: str | None, config_dir: str | None, max_age: float, **limits: float | None) -> list[_Gate]:
+def _read(
+    session: str | None, config_dir: str | None, max_age: float, within_allowance: bool, **limits: float | None
+) -> list[_Gate]:
     gates = [
         _context_gate(limit, session, config_dir, max_age)
         if name == _CONTEXT
@@ -81,8 +90,10 @@ def _read(session: str | None, config_dir: str | None, max_age: float, **limits:
         for name, limit in limits.items()
         if limit is not None
     ]
+    if within_allowance:
+        gates.append(_allowance_gate(config_dir, max_age))
     if not gates:
-        raise click.UsageError("give at least one of --context-below, --5h-below and --7d-below.")
+        raise click.UsageError("give at least one of --context-below, --5h-below, --7d-below and --within-allowance.")
     return gates
 
 
@@ -116,6 +127,22 @@ def _quota_gate(name: str, limit: float, config_dir: str | None, max_age: float)
         why = f"it was at {formats.percent(window.percent)}, and later work may have carried it over {limit:g}%"
         return _Gate(label, limit, None, age, window.ends_by(), why)
     return _Gate(label, limit, window.percent, age, window.ends_by())
+
+
+def _allowance_gate(config_dir: str | None, max_age: float) -> _Gate:
+    """Return the gate on the week's figure that today's allowance comes to. It opens again when the day ends."""
+    budget = _later_work(config_dir).budget(load(Home()).work_days)
+    if budget is None:
+        return _quota_gate(quota.SEVEN_DAY, 100, config_dir, max_age)
+    if budget.allowance is None:
+        return _Gate("today", math.inf, budget.today, 0, said="today is a day off, which has no allowance")
+    gate = _quota_gate(quota.SEVEN_DAY, round(budget.at_start + budget.allowance, 6), config_dir, max_age)
+    if gate.percent is None:
+        return gate
+    said = f"today is at {points(budget.today)} of the week, and its allowance is {points(budget.allowance)}"
+    if budget.seen_from:
+        said += time.strftime(", counted from the first reading at %H:%M", time.localtime(budget.seen_from))
+    return replace(gate, resets_at=budget.ends_at, said=said)
 
 
 @cache

@@ -1,13 +1,15 @@
 """explain."""
 
 import os
+import time
 
 import click
 
 from nazar_statusline.api import Explanation, QuotaExplanation
-from nazar_statusline.api.quota import WINDOWS, explanation_of
+from nazar_statusline.api.quota import WINDOWS, explanation_of, model_limit_of
 from nazar_statusline.cli import common, periods
 from nazar_statusline.cli.session import session_ids
+from nazar_statusline.client import profile
 from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.core.values import clean
 from nazar_statusline.explain.explainer import Explainer
@@ -15,7 +17,7 @@ from nazar_statusline.history.index import Index
 from nazar_statusline.history.quota_explanation import explain_window
 from nazar_statusline.sessions.snapshots import Ambiguous, Snapshots
 from nazar_statusline.sessions.transcript_lookup import find_transcript
-from nazar_statusline.store import captures
+from nazar_statusline.store import captures, plans
 from nazar_statusline.store.home import Home
 
 
@@ -46,8 +48,17 @@ def _explain_quota(index: Index, window: str, at: float | None, config_dir: str 
     answer = explain_window(index, WINDOWS[window], at, config_dir)
     common.warn(index.problems)
     if answer is None:
+        limits = []
+        if window == "7d" and at is None:
+            limits = plans.refresh(index.home, profile.config_dir(config_dir), is_kept=False).limits(time.time())
         if as_json:
-            common.print_json(QuotaExplanation(window=window).as_dict())
+            common.print_json(
+                QuotaExplanation(window=window, model_limits=tuple(map(model_limit_of, limits))).as_dict()
+            )
+        elif limits:
+            from nazar_statusline.ui.tables.live import model_limit_lines
+
+            common.show(*model_limit_lines(limits, time.time()))
         when = "yet" if at is None else "for that time"
         common.unknown(f"no reading of the {window} quota {when}, and no work to explain.")
     common.warn(answer.warnings)

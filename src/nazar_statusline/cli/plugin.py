@@ -18,6 +18,8 @@ _PROTECTIONS = {
     "confirm_cold_from": ("100000", "asks before a cold prompt"),
     "pause_at_5h": ("90", "waits for the five-hour reset"),
     "pause_at_7d": ("90", "waits for the weekly reset"),
+    "pause_at_prompt": ("15%", "stops a runaway prompt"),
+    "pause_at_day": ("allowance", "makes the week last"),
 }
 
 

@@ -6,6 +6,7 @@ import sys
 import click
 
 from nazar_statusline.api import Explanation
+from nazar_statusline.client import profile
 from nazar_statusline.core import quota
 from nazar_statusline.core.values import clean, string, whole
 from nazar_statusline.explain.explainer import Explainer
@@ -13,6 +14,7 @@ from nazar_statusline.history.index import Index
 from nazar_statusline.history.quota_explanation import explain_window
 from nazar_statusline.sessions.accounts import account_quota
 from nazar_statusline.sessions.snapshots import Snapshots
+from nazar_statusline.store import plans
 from nazar_statusline.store.error_log import Logged
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import codec, files
@@ -33,6 +35,7 @@ def pane() -> None:
 
     message = codec.parse_object(sys.stdin.buffer.read()) or {}
     index = Index(Home())
+    answer = explain_window(index, quota.FIVE_HOUR, None, None)
     disk = Snapshots()
     session_id = string(message.get("sessionId"))
     path = string(message.get("transcriptPath"))
@@ -43,10 +46,10 @@ def pane() -> None:
     else:
         found = Explanation()
     windows = (own and own.figures.quota) or quota.current(account_quota(disk.home, None) or [], disk.now)
-    answer = explain_window(index, quota.FIVE_HOUR, None, None)
+    limits = plans.refresh(index.home, profile.config_dir()).limits(disk.now)
     sections = [
         drawing.context(found, own.figures if own else None, columns),
-        drawing.quota(windows, answer, disk.now),
+        drawing.quota(windows, limits, answer, index.options.work_days, disk.now),
         drawing.waiting([one for one in disk.latest(_SESSIONS_LOOKED_AT) if one.session_id != session_id]),
         [*drawing.tips(found, answer), *map(clean, index.problems)],
     ]

@@ -13,6 +13,7 @@ from nazar_statusline.api.limits import limits_of
 from nazar_statusline.api.sessions import session_of
 from nazar_statusline.cli import common
 from nazar_statusline.client import profile, session_registry
+from nazar_statusline.config.load import load
 from nazar_statusline.core import quota
 from nazar_statusline.core.quota import QuotaWindow
 from nazar_statusline.core.refusal import Refusal
@@ -107,12 +108,13 @@ def limits(config_dir: str | None, as_json: bool, form: str | None, target: str 
     common.at_most_one(json=as_json, format=form)
     home = Home()
     later_work = LaterWork(home, config_dir)
+    work_days = load(home).work_days
     printed = None
     for known, now in _readings(later_work, follow):
         current = quota.current(known or [], now)
         old = later_work.old_ones(current, now)
         document = limits_of(known, old, now).as_dict()
-        text = FORMATS[form](Shown(current, now, old)) if form else None
+        text = FORMATS[form](Shown(current, now, old, work_days)) if form else None
         news: object = text
         if not form or target is not None:
             news = (text, old, json.dumps(document["providers"]))
@@ -124,9 +126,7 @@ def limits(config_dir: str | None, as_json: bool, form: str | None, target: str 
         elif as_json:
             click.echo(json.dumps(document, indent=None if follow else 2))
         elif target is None:
-            from nazar_statusline.ui.tables import live
-
-            common.show(live.quota_table([("", current)], now), *([live.OLD_QUOTA] if old else []))
+            _show_limits(later_work, current, bool(old), work_days, now)
         if target is not None:
             from nazar_statusline.ui import limits_file
 
@@ -134,6 +134,18 @@ def limits(config_dir: str | None, as_json: bool, form: str | None, target: str 
             has_changed = limits_file.write(path, document, now)
             if not (form or as_json):
                 click.echo(f"Wrote {path}" if has_changed else f"Nothing newer than {path} is known.")
+
+
+def _show_limits(
+    later_work: LaterWork, current: list[QuotaWindow], is_old: bool, work_days: list[str], now: float
+) -> None:
+    from nazar_statusline.ui.tables import live
+
+    sentences = [budget.sentence()] if (budget := later_work.budget(work_days)) else []
+    of_models = live.model_limit_lines(later_work.model_limits(), now)
+    common.show(live.quota_table([("", current)], work_days, now), *sentences, *of_models)
+    if is_old:
+        common.show(live.OLD_QUOTA)
 
 
 def _readings(later_work: LaterWork, follow: bool) -> Iterator[tuple[list[QuotaWindow] | None, float]]:

@@ -141,7 +141,8 @@ def report(
         data = report_data(Demo().database, replace(scope, account=None), Demo.account_names, Setup())
     else:
         setup = setup_of(index.options, profile.config_dir(config_dir))
-        data = ask(index, scope, lambda database: report_data(database, scope, index.account_names, setup))
+        work_days = index.options.work_days
+        data = ask(index, scope, lambda database: report_data(database, scope, index.account_names, setup, work_days))
     problems = index.problems
     if project:  # a transcript's path names its project
         problems = [f"A file {UNREADABLE}." if UNREADABLE in problem else problem for problem in problems]

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 
 from nazar_statusline.core import guard
 from nazar_statusline.core.context.turns import MOST_POINTS
+from nazar_statusline.core.quota.pause import ALLOWANCE
+from nazar_statusline.core.quota.work_days import EVERY_DAY
 from nazar_statusline.core.values import MOST_TOKENS, clean, number
 from nazar_statusline.line.paint.themes import GLYPHS, THEMES
 from nazar_statusline.line.presets import PRESETS
@@ -129,6 +131,71 @@ def _threshold(value: object) -> float:
 TOKENS = Kind(_tokens, {"type": ["integer", "string"], "minimum": 0, "pattern": _TOKENS_PATTERN})
 PERCENT = Kind(_percent, {"type": ["number", "string"], "minimum": 0, "maximum": 100, "pattern": _PERCENT_PATTERN})
 THRESHOLD = Kind(_threshold, {"anyOf": [PERCENT.schema, TOKENS.schema]})
+
+
+_DOLLARS_PATTERN = r"\$[0-9]{1,6}(\.[0-9]{1,4})?"
+_QUOTE_IT = "In a shell, put single quotes around dollars"
+
+
+def _dollars(value: object) -> str | None:
+    """Return an amount as `$5`. It may be written `5$` or `$ 1,000`."""
+    typed = re.sub(r"\s|,(?=[0-9]{3}\b)", "", value) if isinstance(value, str) else ""
+    if typed.endswith("$"):
+        typed = "$" + typed.removesuffix("$")
+    return typed if re.fullmatch(_DOLLARS_PATTERN, typed) and float(typed[1:]) else None
+
+
+def _prompt_limit(value: object) -> str:
+    typed = value.replace(" ", "") if isinstance(value, str) else ""
+    if typed.endswith("%") and re.match(_PERCENT_PATTERN, typed) and 0 < float(typed[:-1]) <= 100:
+        return typed
+    if dollars := _dollars(value):
+        return dollars
+    raise ValueError(
+        f"{value!r} is neither a part of the 5h quota, such as '15%', nor dollars, such as '$5'. {_QUOTE_IT}"
+    )
+
+
+def _day_limit(value: object) -> str:
+    if isinstance(value, str) and value.strip().lower() == ALLOWANCE:
+        return ALLOWANCE
+    if dollars := _dollars(value):
+        return dollars
+    hint = suggestion(value, [ALLOWANCE])
+    raise ValueError(f"{value!r} is neither 'allowance' nor dollars, such as '$40'{hint}. {_QUOTE_IT}")
+
+
+_DAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_DAYS_EXAMPLE = 'such as "mon-fri" or ["mon", "wed"]'
+
+
+def _day_number(word: str) -> int:
+    for place, name in enumerate(_DAY_NAMES):
+        if len(word) >= 3 and name.startswith(word):
+            return place
+    raise ValueError(
+        f"{word!r} is no day of the week{suggestion(word, [*EVERY_DAY, *_DAY_NAMES])}; give days {_DAYS_EXAMPLE}"
+    )
+
+
+def _work_days(value: object) -> list[str]:
+    """Return the days in the week's order. A range may run over the weekend, as `sun-thu` does."""
+    listed = value if isinstance(value, list) else [value]
+    typed = re.sub(r"\s*(-|\u2013|\bto\b)\s*", "-", ",".join(map(str, listed)).lower())
+    chosen = set()
+    for word in re.findall(r"[^\s,]+", typed):
+        first, is_range, last = word.partition("-")
+        start = _day_number(first)
+        more = (_day_number(last) - start) % 7 if is_range else 0
+        chosen |= {(start + step) % 7 for step in range(more + 1)}
+    if not chosen:
+        raise ValueError(f"{value!r} names no day; give days {_DAYS_EXAMPLE}")
+    return [EVERY_DAY[place] for place in sorted(chosen)]
+
+
+PROMPT_LIMIT = Kind(_prompt_limit, {"type": "string", "pattern": rf"^([0-9.]+%|{_DOLLARS_PATTERN})$"})
+DAY_LIMIT = Kind(_day_limit, {"type": "string", "pattern": rf"^({ALLOWANCE}|{_DOLLARS_PATTERN})$"})
+WORK_DAYS = Kind(_work_days, {"type": ["array", "string"], "items": {"type": "string"}, "minItems": 1})
 
 
 def list_of(item: Kind, fewest: int, most: int, example: str) -> Kind:

@@ -12,7 +12,15 @@ from nazar_statusline.store import plugin_sighting
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import files
 
-NEED_THE_PLUGIN = ("alerts", "alert_at", "confirm_cold_from", "pause_at_5h", "pause_at_7d")
+NEED_THE_PLUGIN = (
+    "alerts",
+    "alert_at",
+    "confirm_cold_from",
+    "pause_at_5h",
+    "pause_at_7d",
+    "pause_at_prompt",
+    "pause_at_day",
+)
 _OLDEST_CLIENT = (2, 1, 350)
 _LOADING_SECONDS = 30
 

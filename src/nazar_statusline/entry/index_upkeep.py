@@ -22,10 +22,16 @@ _SECONDS_UNTIL_THE_REST = 10
 def keep_up(home: Home, options: Options, outcome: Outcome, config_dir: str, shows_today: bool) -> None:
     """Catch the index up at a process's first render, and then with a response once an hour or while it is behind.
 
-    For the segment `today` that is every minute, and at once when a session has begun, as it may have no line.
+    For the segment `today`, or a limit on today's dollars, that is every minute, and at once when a session has begun,
+    as it may have no line.
     """
     if not options.keeps_history:
+        if outcome.is_new_process:
+            from nazar_statusline.store import plans
+
+            plans.refresh(home, config_dir)
         return
+    shows_today = shows_today or "$" in (options.pause_at_day or "")
     now = outcome.inputs.now
     sessions = _sign_of_new_sessions(config_dir) if shows_today else None
     if not _is_due(home, outcome, sessions):

@@ -18,7 +18,7 @@ from nazar_statusline.recorder import Recorder
 from nazar_statusline.store import captures, previous
 from nazar_statusline.store.error_log import Logged, log
 from nazar_statusline.store.home import Home
-from nazar_statusline.system import codec
+from nazar_statusline.system import codec, files
 from nazar_statusline.system.calls import getenv
 from nazar_statusline.system.files import LARGEST_INPUT
 
@@ -136,11 +136,21 @@ class _Render:
         """Return what the segments need beyond the figures. Those of the default layout need nothing."""
         from nazar_statusline.line.facts import Facts
 
-        if not self.layout().needs_facts:
-            return Facts()
-        from nazar_statusline.segment_data.gather import gather
+        facts = Facts()
+        if self.layout().needs_facts:
+            from nazar_statusline.segment_data.gather import gather
 
-        return gather(self.recorder, self.layout(), self.data, may_start_processes=self.is_outermost)
+            facts = gather(self.recorder, self.layout(), self.data, may_start_processes=self.is_outermost)
+        if self._may_have_a_model_limit():
+            with Logged(self.home, "model limits"):
+                from nazar_statusline.segment_data.model_limits import near_limits
+
+                facts.model_limits = near_limits(self.recorder)
+        return facts
+
+    def _may_have_a_model_limit(self) -> bool:
+        has_a_note = files.size(self.home.plan_of(self.recorder.account)) is not None
+        return has_a_note or "fable" in (self.recorder.inputs.payload.model_id or "")
 
     def beside(self, command: str, variables: dict[str, str], shares_a_row: bool) -> str:
         """Return our line, and below or behind it the previous command's if that has one."""

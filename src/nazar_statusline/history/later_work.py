@@ -8,8 +8,10 @@ from nazar_statusline.client import profile
 from nazar_statusline.core import quota
 from nazar_statusline.core.formats import DAY
 from nazar_statusline.core.quota import QuotaWindow
+from nazar_statusline.core.quota.budget import Budget, budget_of
 from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.sessions.accounts import account_quota
+from nazar_statusline.store import plans
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import files
 from nazar_statusline.transcript import paths, tail
@@ -28,6 +30,7 @@ class LaterWork:
         self._answers: dict[str, _Answer] = {}
         self._files: list[files.Version] = []
         self._look_again_at = 0.0
+        self._has_caught_up = False
         self._refusals: dict[str, tuple[str, list[QuotaWindow]]] = {}  # by path, with the file's stamp
 
     def windows(self) -> list[QuotaWindow] | None:
@@ -42,7 +45,27 @@ class LaterWork:
                 is_news = earlier is None or earlier.observed_at < refusal.observed_at
                 if refusal.name in _REFUSED_WINDOWS and is_news and refusal.is_current(now):
                     by_name[refusal.name] = refusal
+                    if earlier:
+                        refusal.follow_the_day(earlier)
         return quota.in_order(list(by_name.values())) or known
+
+    def budget(self, work_days: list[str]) -> Budget | None:
+        """Return today's. If no reading from before today is at hand, the index is asked for one, once."""
+        found = budget_of(self.windows() or [], work_days, time.time())
+        if found and found.seen_from and not self._has_caught_up:
+            from nazar_statusline.history.index import Index
+
+            self._has_caught_up = True
+            with suppress(Refusal):
+                Index(self._home, self._config_dir).catch_up()
+            return self.budget(work_days)
+        return found
+
+    def model_limits(self) -> list[QuotaWindow]:
+        """Return the weekly limits of single models, by `/usage` and by refusals."""
+        now = time.time()
+        refusals = [refusal for file in self._changed_since(now - 7 * DAY) for refusal in self._refusals_in(file)]
+        return plans.refresh(self._home, profile.config_dir(self._config_dir), refusals).limits(now)
 
     def _refusals_in(self, file: files.Version) -> list[QuotaWindow]:
         stamp, found = self._refusals.get(file.path, ("", []))

@@ -1,10 +1,13 @@
 """Choosing the window that `explain --quota` is about, and gathering all that is said of it."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from nazar_statusline.client import profile
 from nazar_statusline.core import quota
+from nazar_statusline.core.quota import QuotaWindow
+from nazar_statusline.core.quota.budget import Budget, budget_of
+from nazar_statusline.core.quota.work_days import bounds_of_day
 from nazar_statusline.core.savings.options import Setup
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.index import Index
@@ -13,11 +16,28 @@ from nazar_statusline.history.queries import causes
 from nazar_statusline.history.queries.quota_use import QuotaUse, use_of
 from nazar_statusline.history.queries.quota_windows import PastWindow, latest_window, stand_in_window, window_at
 from nazar_statusline.history.queries.scope import Scope, Selection
+from nazar_statusline.history.queries.week_split import Day, days_of
 from nazar_statusline.history.queries.window_sizes import WindowSizes
 from nazar_statusline.history.savings import advice_on_window, setup_of
 from nazar_statusline.sessions.accounts import account_quota
+from nazar_statusline.store import plans
 
 _WORTH_A_WARNING = 0.01
+
+
+@dataclass(frozen=True)
+class Week:
+    """What is said of a week alone. `budget` and `model_limits` are those of the one that is running."""
+
+    days: list[Day]
+    budget: Budget | None = None
+    model_limits: list[QuotaWindow] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Kept:
+    use: QuotaUse
+    advice: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -31,6 +51,7 @@ class WindowAnswer:
     advice: tuple[str, ...]
     size: float | None = None
     is_unusual: bool = False
+    week: Week | None = None
 
     @property
     def warnings(self) -> list[str]:
@@ -52,20 +73,51 @@ def explain_window(index: Index, name: str, moment: float | None, config_dir: st
             window = latest_window(database, account, name, live)
         return answer_for(database, window or stand_in_window(account, name, end + 1), setup)
 
-    return index.answer(question)
+    answer = index.answer(question)
+    if answer and name == quota.SEVEN_DAY:
+        return replace(answer, week=_week(index, answer.use, config_dir))
+    return answer
+
+
+def _week(index: Index, use: QuotaUse, config_dir: str | None) -> Week:
+    now = time.time()
+    window = use.window
+    days = days_of(window, use.days)
+    if window.end <= now - 1:
+        return Week(days)
+    limits = plans.refresh(index.home, profile.config_dir(config_dir), is_kept=False).limits(now)
+    weeks = [_as_one_reading(window)] if window.readings else []
+    for live in account_quota(index.home, config_dir) or []:
+        is_its = live.name == window.name and quota.same_reset(live.ends_by(), window.end)
+        if is_its and live.percent >= (window.percent or 0) and not live.start_of_day(bounds_of_day(now)[0])[1]:
+            weeks = [live]
+    return Week(days, budget_of(weeks, index.options.work_days, now), limits)
+
+
+def _as_one_reading(window: PastWindow) -> QuotaWindow:
+    """Return the week as the line would have it, had it heard all of these readings."""
+    latest = None
+    for reading in window.readings:
+        heard = QuotaWindow(window.name, reading.percent, window.resets_at, reading.time)
+        if latest:
+            heard.percent = max(heard.percent, latest.percent)
+            heard.follow(latest)
+        latest = heard
+    assert latest
+    return latest
 
 
 def answer_for(
     database: Database, window: PastWindow, setup: Setup, sizes: WindowSizes | None = None
 ) -> WindowAnswer | None:
-    def work_out() -> WindowAnswer:
+    def work_out() -> _Kept:
         use = use_of(database, window)
         advice = advice_on_window(database, use, setup)
         running_work = use.work if window.end > time.time() else []
-        return WindowAnswer(replace(use, window=replace(window, readings=[]), facts={}, work=running_work), advice)
+        return _Kept(replace(use, window=replace(window, readings=[]), facts={}, work=running_work), advice)
 
-    question = window.account, window.name, window.start, window.readings[-1:], setup
-    found = kept(database, question, window.end, WindowAnswer, work_out)
+    question = window.account, window.name, window.start, window.readings[-1:], setup, time.tzname
+    found = kept(database, question, window.end, _Kept, work_out)
     facts = Selection(database, Scope(), only=found.use.sessions).facts
     use = replace(found.use, window=window.since_last_fall(), facts=facts)
     advice = found.advice

@@ -3,6 +3,7 @@ CREATE INDEX sessions_by_time ON sessions (time);
 CREATE INDEX sessions_by_project ON sessions (project, origin);
 CREATE INDEX sessions_by_account ON sessions (machine, account, login, local_account);
 CREATE INDEX endings ON statements (session, time) WHERE kind = 'ending';
+CREATE INDEX refusals ON statements (session, time) WHERE kind = 'refusal';
 CREATE INDEX five_hour_used_up ON statements (session, time) WHERE five_hour >= 100;
 CREATE INDEX seven_day_used_up ON statements (session, time) WHERE seven_day >= 100;
 CREATE TABLE kept_answers (question, until, answer, UNIQUE (until, question));

@@ -4,12 +4,13 @@ import time
 from collections import defaultdict
 from typing import Any
 
+from nazar_statusline.core.quota.work_days import bounds_of_day
 from nazar_statusline.history import database as storage
 from nazar_statusline.history import logs
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.queries.scope import UNKNOWN, Scope
 from nazar_statusline.history.queries.usage import Usage
-from nazar_statusline.segment_data.today import bounds_of_day, read_note
+from nazar_statusline.segment_data.today import read_note
 from nazar_statusline.store import turn_log
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import files

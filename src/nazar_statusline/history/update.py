@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from typing import TypeVar
 
 from nazar_statusline.core.values import string
-from nazar_statusline.history import accounts, retention, settlement, today
+from nazar_statusline.history import accounts, live_quota, retention, settlement, today
 from nazar_statusline.history import database as storage
 from nazar_statusline.history.archive import Archive
 from nazar_statusline.history.database import Database
@@ -47,10 +47,12 @@ def update(database: Database, job: Job, progress: Progress = no_progress) -> bo
         retention.delete_expired(database, job)
     is_current = settlement.settle_all(database, job.deadline + _SECONDS_FOR_EACH_LATER_PART) and is_read
     accounts.assign(database, job)
+    live_quota.follow_the_plans(database, job)
     if not job.is_kept:
         return is_current
     with suppress(OSError):  # the line then shows what it can count itself
         today.leave_note(database, job.home, is_behind=not is_current)
+        live_quota.tell_how_the_day_began(database, job)
     try:
         is_archived = archive.write(job.deadline + 2 * _SECONDS_FOR_EACH_LATER_PART)
     except OSError as error:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from nazar_statusline.core.quota import QuotaWindow
     from nazar_statusline.core.tokens import Tokens
 
 
@@ -23,5 +24,6 @@ class Facts:
     tokens: Tokens | None = None
     todo: tuple[int, int, str | None] | None = None
     today: tuple[float, bool] | None = None  # the dollars, and whether some are missing
+    model_limits: list[QuotaWindow] = []  # of the current model, where they are near
     waiting: list[str] = []  # the names of the other sessions that need the user
     answers: dict[str, Answer] = {}  # by "status", "changes", or "command" and its text

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from nazar_statusline.core.context.bands import USUAL_THRESHOLDS
 from nazar_statusline.core.context.policy import USUAL_RESERVE
+from nazar_statusline.core.quota.work_days import EVERY_DAY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,6 +48,13 @@ class Options:
         float | None, "With the plugin: from this percentage of the 5h quota on, a running turn waits for the reset"
     ] = None
     pause_at_7d: Annotated[float | None, "With the plugin: the same for the 7d quota"] = None
+    pause_at_prompt: Annotated[
+        str | None, 'With the plugin: ask once a prompt has taken so much, as "15%" of the 5h quota or "$5"'
+    ] = None
+    pause_at_day: Annotated[
+        str | None, 'With the plugin: ask once today has passed its "allowance" of the week, or such as "$40"'
+    ] = None
+    work_days: Annotated[list[str], "The days over which the week's quota is spread"] = EVERY_DAY
     guard_context: Annotated[list[float], "Shares of the way to compaction at which the guard speaks"] = [
         75,
         90,

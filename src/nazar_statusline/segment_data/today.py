@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import time
-
+from nazar_statusline.core.quota.work_days import bounds_of_day
 from nazar_statusline.core.values import at, number, string, whole
 from nazar_statusline.store import turn_log
 from nazar_statusline.system import codec, files
@@ -15,11 +14,6 @@ if TYPE_CHECKING:
 _MOST_BYTES = 256 * 1024
 
 
-def bounds_of_day(now: float) -> tuple[float, float]:
-    year, month, day = time.localtime(now)[:3]
-    return time.mktime((year, month, day, 0, 0, 0, 0, 0, -1)), time.mktime((year, month, day + 1, 0, 0, 0, 0, 0, -1))
-
-
 def read_note(home: Home, now: float) -> dict[str, object] | None:
     """Return what `history.today` has written for this day."""
     note = files.read_versioned(home.indexed_today)
@@ -28,11 +22,18 @@ def read_note(home: Home, now: float) -> dict[str, object] | None:
     return None
 
 
-def cost_today(home: Home, account: str, now: float) -> tuple[float, bool] | None:
-    """Return the dollars, and whether some are missing. None while nothing of today has a cost."""
+def cost_today(
+    home: Home, account: str, now: float, unlogged: dict[str, float] | None = None
+) -> tuple[float, bool] | None:
+    """Return the dollars, and whether some are missing. None while nothing of today has a cost.
+
+    `unlogged` is what sessions are known to have spent since their last record.
+    """
     note = read_note(home, now)
     indexed = at(note, "accounts", account)
     logged, is_all_of_the_log = _logged_since(home, note, account, now)
+    for session, dollars in (unlogged or {}).items():
+        logged[session] = logged.get(session, 0) + dollars
     total = number(at(indexed, "total"))
     if total is None and not logged:
         return None

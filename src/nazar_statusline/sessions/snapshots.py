@@ -47,7 +47,7 @@ class Snapshot:
     activity: Activity = field(default_factory=Activity)
     account_name: str | None = None
     config_dir: str | None = None
-    paused_until: float | None = None  # by the plugin, for the quota
+    pause: pauses.Pause | None = None
     is_headless: bool = False
 
     @property
@@ -165,7 +165,7 @@ class Snapshots:
             activity,
             self.account_names.get(account),
             config_dir,
-            pauses.paused_until(self.home, capture.session_id, self.now),
+            pauses.pause_of(self.home, capture.session_id, self.now),
             capture.is_from_plugin and not capture.payload.get("is_interactive"),
         )
 

@@ -42,6 +42,9 @@ class Home:
         self.error_log = f"{root}/logs/errors.log"
         self.crash_log = f"{root}/logs/last-crash.log"
 
+    def plan_of(self, account: str) -> str:
+        return f"{self.accounts}/{account}.plan.json"
+
     def further_records(self) -> list[str]:
         """Return the install records of all config dirs but the first."""
         names = sorted(name for name in files.names(self.installs) if name.startswith("chain-"))

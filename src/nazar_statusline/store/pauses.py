@@ -1,4 +1,4 @@
-"""Which sessions the plugin is holding until the quota resets."""
+"""Which sessions the plugin is holding, and what the user has let go on."""
 
 from __future__ import annotations
 
@@ -8,13 +8,15 @@ from nazar_statusline.store.home import Home, session_file
 from nazar_statusline.system import files, processes
 
 
-def begin(home: Home, session_id: str | None, pid: int | None, until: float, heard_at: float) -> None:
-    files.write_versioned(_path(home, session_id), {"pid": pid, "until": until, "heard_at": heard_at})
+class Pause:
+    """`until` is None for one that ends only with a key."""
+
+    def __init__(self, until: float | None) -> None:
+        self.until = until
 
 
-def heard_at(home: Home, session_id: str | None) -> float | None:
-    """Return when a paused session heard the figure that paused it."""
-    return number(at(files.read_versioned(_path(home, session_id)), "heard_at"))
+def begin(home: Home, session_id: str | None, pid: int | None, until: float, is_timed: bool) -> None:
+    files.write_versioned(_path(home, session_id), {"pid": pid, "until": until, "needs_a_key": not is_timed})
 
 
 def passes(home: Home, pid: int | None) -> Passes:
@@ -34,8 +36,8 @@ def end(home: Home, session_id: str | None) -> None:
     files.remove(_path(home, session_id))
 
 
-def paused_until(home: Home, session_id: str | None, now: float) -> float | None:
-    """Return when a session's pause ends, or None.
+def pause_of(home: Home, session_id: str | None, now: float) -> Pause | None:
+    """Return a session's pause, if it is in one.
 
     A client that is killed leaves its note behind, so it has to be running.
     """
@@ -43,7 +45,7 @@ def paused_until(home: Home, session_id: str | None, now: float) -> float | None
     until = number(at(note, "until"))
     pid = whole(at(note, "pid"))
     if until and now < until and (pid is None or processes.is_running(pid)):
-        return until
+        return Pause(None if at(note, "needs_a_key") else until)
     return None
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from nazar_statusline.core import formats, quota
 from nazar_statusline.core.context.bands import CALM, band
 from nazar_statusline.core.quota import QuotaWindow, outlook
+from nazar_statusline.core.quota.work_days import EVERY_DAY
 
 _UNKNOWN = "quota ?"
 _OLD = "old"
@@ -28,6 +29,7 @@ class Shown(NamedTuple):
     windows: list[QuotaWindow]
     now: float
     old: frozenset[str] = frozenset()
+    work_days: list[str] = EVERY_DAY
 
     def figure(self, window: QuotaWindow) -> str:
         figure = f"{quota.label(window.name)} {formats.percent(window.percent)}"
@@ -43,7 +45,7 @@ class Shown(NamedTuple):
         return found
 
     def details(self, window: QuotaWindow) -> str:
-        return f"{self.figure(window)}, {outlook(window, self.now)}"
+        return f"{self.figure(window)}, {outlook(window, self.now, self.work_days)}"
 
 
 def _text(shown: Shown) -> str:

@@ -48,8 +48,12 @@ def _cache(figures: Figures | None) -> str:
     return "warm"
 
 
-def quota(windows: list[QuotaWindow], answer: WindowAnswer | None, now: float) -> list[RenderableType]:
-    parts: list[RenderableType] = [live.quota_table([("", windows)], now)]
+def quota(
+    windows: list[QuotaWindow], limits: list[QuotaWindow], answer: WindowAnswer | None, work_days: list[str], now: float
+) -> list[RenderableType]:
+    parts: list[RenderableType] = [live.quota_table([("", windows)], work_days, now)]
+    parts += live.budgets([("", windows)], work_days, now)
+    parts += live.model_limit_lines(limits, now)
     if answer is None:
         return parts
     use = answer.use

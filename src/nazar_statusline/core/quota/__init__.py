@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from nazar_statusline.core import formats
 from nazar_statusline.core.formats import DAY, HOUR
+from nazar_statusline.core.quota.work_days import EVERY_DAY, bounds_of_day, moment_after, work_between
 from nazar_statusline.core.values import LATEST_TIME, at, number
 
 FIVE_HOUR = "five_hour"
@@ -13,6 +14,7 @@ _KINDS = {FIVE_HOUR: ("5h", 5 * HOUR), SEVEN_DAY: ("7d", 7 * DAY), SPEND_LIMIT: 
 _NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyz0123456789_")
 _MOST_WINDOWS = 16
 _NEARLY_USED_UP = 90
+_SMALLEST_FALL = 2  # a slow response reads a little low
 SAME_RESET_SECONDS = 60
 SETTLING_SECONDS = 10  # a reading can come this long before its own response is written down
 LONGEST_RESPONSE_SECONDS = 10 * formats.MINUTE
@@ -24,9 +26,13 @@ _MOST_PERCENT = 10_000
 
 
 class QuotaWindow:
-    """The latest reading of one window. `pace` is in points a second at that time, and None after only one reading."""
+    """The latest reading of one window. `pace` is in points a second at that time, and None after only one reading.
 
-    __slots__ = ("is_on_credits", "name", "observed_at", "pace", "percent", "resets_at")
+    For the week, `day_start` is the figure with which the day of this reading began. If no earlier day had a reading,
+    it is the day's first, and `day_seen_from` is its time.
+    """
+
+    __slots__ = ("day_seen_from", "day_start", "is_on_credits", "name", "observed_at", "pace", "percent", "resets_at")
 
     def __init__(
         self, name: str, percent: float, resets_at: float | None, observed_at: float, is_on_credits: bool = False
@@ -37,6 +43,8 @@ class QuotaWindow:
         self.observed_at = observed_at
         self.is_on_credits = is_on_credits  # it is used up, and responses still come
         self.pace: float | None = None
+        self.day_start: float | None = None
+        self.day_seen_from: float | None = None
 
     def is_current(self, now: float) -> bool:
         return now < self.ends_by()
@@ -62,28 +70,69 @@ class QuotaWindow:
         return is_soon_after and same_reset(self.resets_at or 0, known.resets_at or 0)
 
     def follow(self, earlier: QuotaWindow) -> None:
-        """Work out the recent pace from the reading before this one. The week keeps its average, which spans days."""
-        if self.name != FIVE_HOUR or not self.resets_at or not same_reset(self.resets_at, earlier.resets_at or 0):
+        """Take what the reading before this one tells: the week's start of the day, or five hours' recent pace."""
+        if not self.resets_at or not same_reset(self.resets_at, earlier.resets_at or 0):
             return
+        if self.name == SEVEN_DAY:
+            self.follow_the_day(earlier)
+        elif self.name == FIVE_HOUR:
+            self._follow_the_pace(earlier, self.resets_at)
+
+    def follow_the_day(self, earlier: QuotaWindow) -> None:
+        if self.name != SEVEN_DAY or not same_reset(self.resets_at or 0, earlier.resets_at or 0):
+            return
+        self.day_start, self.day_seen_from = earlier.start_of_day(bounds_of_day(self.observed_at)[0])
+        if self.percent < self.day_start - _SMALLEST_FALL:  # as after a change of plan
+            self.day_start = self.percent
+            self.day_seen_from = self.observed_at
+
+    def start_of_day(self, midnight: float) -> tuple[float, float | None]:
+        """Return the week's figure as that day began, and None. Without one, the day's first reading and its time."""
+        if 0 < self.observed_at < midnight:
+            return self.percent, None
+        if self.day_start is not None and self.day_seen_from is None:
+            return self.day_start, None
+        if self.ends_by() - 7 * DAY >= midnight or self.percent == 0:
+            return 0, None
+        if self.day_start is None:
+            return self.percent, self.observed_at or midnight
+        return self.day_start, self.day_seen_from if self.day_start else None
+
+    def _follow_the_pace(self, earlier: QuotaWindow, resets_at: float) -> None:
         pace = earlier.pace
         if pace is None:
-            pace = earlier.percent / max(PACE_SECONDS, 5 * HOUR - (self.resets_at - earlier.observed_at))
+            pace = earlier.percent / max(PACE_SECONDS, 5 * HOUR - (resets_at - earlier.observed_at))
         seconds = max(1, self.observed_at - earlier.observed_at)
         kept = _left_after(seconds)
         # A slow response reads low. Its dip counts against the pace, or the rise after it would count twice.
         gain = self.percent - earlier.percent
         self.pace = round(max(0, kept * pace + (1 - kept) * gain / seconds), 9)
 
-    def seconds_until_full(self, now: float) -> float | None:
+    def seconds_until_full(self, now: float, work_days: list[str] = EVERY_DAY) -> float | None:
         """Return when it runs out, if that comes before the reset."""
         if not self.resets_at or not 0 < self.percent < 100:
             return None
+        if length(self.name) == 7 * DAY and len(work_days) < len(EVERY_DAY):
+            return self._seconds_until_full_on(work_days, self.resets_at, now)
         pace = self.average_pace(now)
         if self.pace is not None:
             pace = self.pace * _left_after(max(0, now - self.observed_at))  # it decays while nothing runs
         if not pace or 100 - self.percent >= pace * (self.resets_at - now):
             return None
         return (100 - self.percent) / pace
+
+    def _seconds_until_full_on(self, work_days: list[str], resets_at: float, now: float) -> float | None:
+        """Go by the work days. Within the share of those that have begun, a week is on pace whatever the hour."""
+        start = resets_at - 7 * DAY
+        whole = work_between(start, resets_at, work_days)
+        done = work_between(start, now, work_days)
+        begun = work_between(start, min(resets_at, bounds_of_day(now)[1]), work_days)
+        if done < whole / 10 or self.percent <= 100 * begun / whole:
+            return None
+        full_at = moment_after((100 - self.percent) * done / self.percent, now, resets_at, work_days)
+        if full_at is None:
+            return None
+        return full_at - now
 
     def average_pace(self, now: float) -> float | None:
         """Return the points a second since the window began. Its first tenth says too little."""
@@ -152,6 +201,8 @@ def reported(rate_limits: object) -> list[QuotaWindow]:
                 resets_at = 1
             window = QuotaWindow(name, percent, resets_at, observed_at, is_on_credits)
             window.pace = number(at(fields, "pace"))
+            window.day_start = number(at(fields, "day_start"), highest)
+            window.day_seen_from = number(at(fields, "day_seen_from"), LATEST_TIME)
             windows.append(window)
     return in_order(windows)[:_MOST_WINDOWS]
 
@@ -163,22 +214,23 @@ def dump(windows: list[QuotaWindow]) -> dict[str, object]:
         fields = {"used_percentage": window.percent, "resets_at": window.resets_at, "observed_at": window.observed_at}
         if window.is_on_credits:
             fields["is_on_credits"] = True
-        if window.pace is not None:
-            fields["pace"] = window.pace
+        for name in ("pace", "day_start", "day_seen_from"):
+            if (value := getattr(window, name)) is not None:
+                fields[name] = value
         saved[window.name] = fields
     return saved
 
 
-def outlook(window: QuotaWindow, now: float) -> str:
+def outlook(window: QuotaWindow, now: float, work_days: list[str]) -> str:
     """Return what lies ahead, as in "out in ~26m, resets in 42m"."""
-    parts = [out_in(window, now), resets_in(window, now) or "reset time unknown"]
+    parts = [out_in(window, now, work_days), resets_in(window, now) or "reset time unknown"]
     if window.is_on_credits:
         parts.insert(0, "credits")
     return ", ".join(filter(None, parts))
 
 
-def out_in(window: QuotaWindow, now: float) -> str | None:
-    until_full = window.seconds_until_full(now)
+def out_in(window: QuotaWindow, now: float, work_days: list[str]) -> str | None:
+    until_full = window.seconds_until_full(now, work_days)
     if until_full is None:
         return None
     return f"out in {formats.countdown(until_full)}"

@@ -45,16 +45,18 @@ class Alerts:
                     sentences.append(f"The {quota.label(told.name)} quota has reset.")
         return sentences
 
-    def shortages(self, windows: list[quota.QuotaWindow], percentages: list[float], now: float) -> list[str]:
+    def shortages(
+        self, windows: list[quota.QuotaWindow], percentages: list[float], work_days: list[str], now: float
+    ) -> list[str]:
         sentences = []
         for window in quota.current(windows, now):
-            due = _due(window, percentages, now)
+            due = _due(window, percentages, work_days, now)
             if not due or not window.resets_at:
                 continue
             told = self._told_of(window.name, window.resets_at)
             if news := [kind for kind in due if kind not in told.said]:
                 told.said += news
-                sentences.append(_sentence(window, _CREDITS in news, now))
+                sentences.append(_sentence(window, _CREDITS in news, work_days, now))
         return sentences
 
     def next_reset(self) -> float | None:
@@ -68,9 +70,9 @@ class Alerts:
         return self._told[-1]
 
 
-def _due(window: quota.QuotaWindow, percentages: list[float], now: float) -> list[object]:
+def _due(window: quota.QuotaWindow, percentages: list[float], work_days: list[str], now: float) -> list[object]:
     due: list[object] = [percent for percent in percentages if window.percent >= percent]
-    until_full = window.seconds_until_full(now)
+    until_full = window.seconds_until_full(now, work_days)
     if until_full is not None and until_full < _SOON_SECONDS:
         due.append(_SOON)
     if window.is_on_credits:
@@ -78,11 +80,11 @@ def _due(window: quota.QuotaWindow, percentages: list[float], now: float) -> lis
     return due
 
 
-def _sentence(window: quota.QuotaWindow, are_credits_new: bool, now: float) -> str:
+def _sentence(window: quota.QuotaWindow, are_credits_new: bool, work_days: list[str], now: float) -> str:
     name = quota.label(window.name)
     if are_credits_new:
         return f"Usage credits are paying now, as the {name} quota is used up. It {quota.resets_in(window, now)}."
-    return f"The {name} quota is {formats.percent(window.percent)} used: {quota.outlook(window, now)}."
+    return f"The {name} quota is {formats.percent(window.percent)} used: {quota.outlook(window, now, work_days)}."
 
 
 def _from_version_1(noted: object) -> list[object]:

@@ -105,6 +105,8 @@ def _merged(known: Login, offered: Login, novelty: str, now: float, heard_at: fl
         if before is None or _beats(candidate, before, novelty, now):
             if before and novelty == NEWS:
                 candidate.follow(before)
+            elif before:
+                candidate.follow_the_day(before)
             windows[window.name] = candidate
     return in_order(list(windows.values()))
 

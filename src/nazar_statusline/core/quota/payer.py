@@ -19,7 +19,9 @@ REASONS = {
 
 
 @cache
-def paid_otherwise(credential: str | None, model: str | None, is_fast: bool) -> str | None:
+def paid_otherwise(
+    credential: str | None, model: str | None, is_fast: bool, outside_the_plan: tuple[str, ...] = ()
+) -> str | None:
     """Return why a response draws on no subscription's window, or None if it does."""
     if credential == "cloud" or (model and not models.is_claude(model)):
         return PROVIDER
@@ -27,4 +29,6 @@ def paid_otherwise(credential: str | None, model: str | None, is_fast: bool) -> 
         return API_KEY
     if is_fast:
         return FAST_MODE
+    if any(family in (model or "").lower() for family in outside_the_plan):
+        return CREDITS
     return None

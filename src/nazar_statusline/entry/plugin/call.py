@@ -12,13 +12,13 @@ from nazar_statusline.client import profile
 from nazar_statusline.config.load import load
 from nazar_statusline.core import plugin_payload
 from nazar_statusline.core.quota import logins
+from nazar_statusline.core.values import at, whole
 from nazar_statusline.entry import output, stdin
 from nazar_statusline.entry.plugin import cold_check, pause
 from nazar_statusline.entry.plugin.message import Message
 from nazar_statusline.store import pauses, plugin_sighting
 from nazar_statusline.store.error_log import Logged
 from nazar_statusline.store.home import Home
-from nazar_statusline.store.state import QuotaJournal
 from nazar_statusline.system import codec, files
 
 TYPE_CHECKING = False
@@ -62,6 +62,11 @@ def _listen(message: Message) -> Answer:
     if message.was_uninstalled():
         return answer
     plugin_sighting.note(message.home, profile.config_dir())
+    if message.can_be_seen:
+        with Logged(message.home, "plan"):
+            from nazar_statusline.store import plans
+
+            plans.refresh(message.home, profile.config_dir())
     if message.options.alerts and message.can_be_seen:
         return _alerts(message) | answer
     return {"askAgainIn": _LISTENING_SECONDS} | answer
@@ -76,7 +81,7 @@ def _prompt(message: Message) -> Answer:
 
 
 def _request(message: Message) -> Answer:
-    return {"pause": pause.begin(message), "orders": pause.orders(message)}
+    return pause.begin(message) | {"orders": pause.orders(message)}
 
 
 def _wait(message: Message) -> Answer:
@@ -107,7 +112,7 @@ def _pane(message: Message) -> Answer:
         "argv": _command("plugin", "pane"),
         "command": _command(),
         "env": {"NAZAR_HOME": message.home.root},
-        "switches": switches(message.options),
+        "switches": switches(message.options, is_subscriber=bool(message.known_logins())),
         "orders": pause.orders(message),
     }
 
@@ -143,20 +148,38 @@ def _alerts(message: Message) -> Answer:
     from nazar_statusline.core.quota.alerts import Alerts
 
     home = message.home
-    account = profile.account_key(profile.config_dir())
-    path = f"{home.accounts}/{account}.alerts.json"
+    path = f"{home.accounts}/{message.account}.alerts.json"
     now = time.time()
-    known = QuotaJournal(home, account).logins
-    windows = pause.newest_windows(message, known) or logins.latest(known, now)
+    windows = message.newest_windows() or logins.latest(message.known_logins(), now)
     with files.Lock(home.accounts) as lock:
         lock.wait_for(path)
         alerts = Alerts(files.read_versioned(path))
         before = alerts.dump()
-        sentences = alerts.resets(now) + alerts.shortages(windows, message.options.alert_at, now)
+        sentences = alerts.resets(now) + alerts.shortages(
+            windows, message.options.alert_at, message.options.work_days, now
+        )
         if alerts.dump() != before:
             files.write_versioned(path, alerts.dump())
     until_reset = (alerts.next_reset() or float("inf")) - now
-    return {"alerts": sentences, "askAgainIn": min(_LISTENING_SECONDS, until_reset)}
+    heavy = _heavy_prompts(message)
+    sentences += heavy.values()
+    return {"alerts": sentences, "toldOf": list(heavy), "askAgainIn": min(_LISTENING_SECONDS, until_reset)}
+
+
+def _heavy_prompts(message: Message) -> dict[object, str]:
+    """Return a sentence for each prompt that has taken much of the window. The module sends those that may have."""
+    prompts = message.fields.get("prompts")
+    if not prompts or not isinstance(prompts, list):
+        return {}
+    from nazar_statusline.core.quota.pause import what_a_prompt_took
+    from nazar_statusline.entry.plugin.fuses import points_taken
+
+    sentences = {}
+    for prompt in prompts:
+        if (taken := points_taken(message, prompt)) >= pause.PROMPT_ALERT_POINTS:
+            said = what_a_prompt_took(taken, False, whole(at(prompt, "subagents")) or 0)
+            sentences[at(prompt, "work")] = f"{said[0].upper()}{said[1:]}."
+    return sentences
 
 
 _HANDLERS: dict[str, Callable[[Message], Answer]] = {

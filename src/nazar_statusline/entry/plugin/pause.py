@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import time
 
-from nazar_statusline.client import profile
 from nazar_statusline.config.load import load
 from nazar_statusline.core import quota
 from nazar_statusline.core.quota import logins, pause
-from nazar_statusline.core.values import at, number, string
+from nazar_statusline.core.values import string
 from nazar_statusline.line.clock import clock_time
 from nazar_statusline.store import pauses
-from nazar_statusline.store.state import QuotaJournal
 from nazar_statusline.system import files
 
 TYPE_CHECKING = False
@@ -25,77 +23,152 @@ _MISTAKE_NOTICE = (
 )
 
 
+_NO_HISTORY_NOTICE = "With history_days = 0, pause_at_day counts only the dollars of this Claude Code process."
+PROMPT_ALERT_POINTS = 25
+
+
 def orders(message: Message) -> dict[str, object]:
     """Return what lets the plugin tell, without starting a process, that it has nothing to ask."""
+    options = message.options
     figures = _figures(message)
-    reached = _reasons(message, _own_windows(message))
+    reached = _reached_windows(message)
+    is_on = not message.was_uninstalled()
+    prompt_limit = pause.amount_of(options.pause_at_prompt) if is_on and options.pause_at_prompt else None
     return {
-        "asksOnPrompts": bool(message.options.confirm_cold_from or figures),
+        "asksOnPrompts": bool(options.confirm_cold_from or figures),
         "pauseAt": figures.get(quota.FIVE_HOUR),
         "weeklyPauseAt": figures.get(quota.SEVEN_DAY),
         "reachedUntil": reached[0].until if reached else None,
+        "prompt": prompt_limit and {"amount": prompt_limit[0], "isInDollars": prompt_limit[1]},
+        "day": _orders_for_the_day(message) if is_on and options.pause_at_day else None,
+        "alertsAtPoints": PROMPT_ALERT_POINTS if is_on and options.alerts else None,
         "isInSettings": message.is_plugin_in_settings(),
-        "notice": _MISTAKE_NOTICE if message.options.has_mistake else None,
+        "notice": _notice(message),
     }
 
 
+def _notice(message: Message) -> str | None:
+    if message.options.has_mistake:
+        return _MISTAKE_NOTICE
+    if "$" in (message.options.pause_at_day or "") and not message.options.keeps_history:
+        return _NO_HISTORY_NOTICE
+    return None
+
+
+def _orders_for_the_day(message: Message) -> dict[str, object]:
+    """Return how much room the day has, and until when that holds. Without `room`, nothing limits it until then."""
+    from nazar_statusline.core.quota.work_days import bounds_of_day
+    from nazar_statusline.entry.plugin import fuses
+
+    fuse = fuses.of_the_day(message)
+    is_in_dollars = message.options.pause_at_day != pause.ALLOWANCE
+    week = next((one.percent for one in message.newest_windows() if one.name == quota.SEVEN_DAY), None)
+    return {
+        "until": fuse.until if fuse else bounds_of_day(time.time())[1],
+        "isInDollars": is_in_dollars,
+        "amount": fuse and fuse.limit,
+        "room": fuse and _finite(pauses.passes(message.home, message.pid).room(fuse, None)),
+        "from": (message.fields.get("ownDollars") or 0) if is_in_dollars else week,
+    }
+
+
+def _finite(room: float) -> float:
+    return min(room, 1e12)
+
+
 def note_typed_prompt(message: Message) -> None:
-    """Let a prompt that is typed when the figure is already reached use the rest. That is what it was kept for."""
+    """Let a prompt that is typed when a window's figure is already reached use the rest. It was kept for that."""
     if not _figures(message):
         return
-    windows = _own_windows(message) or logins.latest(_known_logins(message), time.time())
-    _grant(message, _reasons(message, windows), [message.work or ""], also_when_used_up=False)
+    windows = message.newest_windows() or logins.latest(message.known_logins(), time.time())
+    with _ChangingPasses(message) as passes:
+        for reason in pause.reasons(windows, _figures(message), time.time()):
+            passes.grant(reason, message.work or "", also_when_used_up=False)
 
 
-def begin(message: Message) -> dict[str, object] | None:
-    """Return until when this request waits and why, or None if it may go."""
+def begin(message: Message) -> dict[str, object]:
+    """Return the `pause` that this request has to wait for, if any, and how much `room` its prompt has.
+
+    A fuse waits for a key, so where nobody can press one the run `ends`.
+    """
     if message.fields.get("isFirstOfTypedPrompt"):  # what was learnt since the prompt was typed was so already
         note_typed_prompt(message)
-    reason = _reason_to_wait(message)
+    passes = pauses.passes(message.home, message.pid)
+    fuses = _fuses(message, message.work)
+    room = next((_finite(passes.room(fuse, message.work)) for fuse in fuses if fuse.name == pause.PROMPT), None)
+    reason = _first_without_a_pass(message, passes, fuses)
     if reason is None:
-        return None
-    pauses.begin(message.home, message.session_id, message.pid, reason.until, _heard_at(message))
-    return {"until": reason.until, "text": reason.notice(clock_time(reason.until, time.time()))}
+        return {"pause": None, "room": room}
+    if isinstance(reason, pause.Fuse) and not message.can_be_seen:
+        return {"pause": {"ends": True, "text": f"Stopped by nazar-statusline: {reason.why}."}}
+    is_timed = reason.name != pause.PROMPT
+    pauses.begin(message.home, message.session_id, message.pid, reason.until, is_timed)
+    text = reason.notice(clock_time(reason.until, time.time()))
+    return {"pause": {"until": reason.until, "text": text, "choices": reason.choices(), "name": reason.name}}
 
 
 def wait(message: Message) -> None:
     """Wait for a minute at most, and only while the reason holds. The wall clock runs on while a laptop sleeps."""
     deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
-    while time.monotonic() < deadline and _reason_to_wait(message):
+    while time.monotonic() < deadline:
+        passes = pauses.passes(message.home, message.pid)
+        reason = _first_without_a_pass(message, passes, _fuses(message, message.work))
+        if reason is None or message.fields.get("reason", reason.name) != reason.name:
+            break
         time.sleep(_SECONDS_BETWEEN_LOOKS)
-        if not pauses.paused_until(message.home, message.session_id, time.time()):
+        if not pauses.pause_of(message.home, message.session_id, time.time()):
             break
         message.options = load(message.home)
 
 
 def go_on_anyway(message: Message) -> None:
-    works = message.fields.get("works")
-    passed: list[str | None] = [None]
-    if message.fields.get("span") != "window":
-        if isinstance(works, list):
-            passed = [string(work) or "" for work in works]
-        else:
-            passed = []
-    reached = _reasons(message, _own_windows(message))
-    _grant(message, reached, passed, also_when_used_up=True)
-
-
-def _grant(message: Message, reached: list[pause.Reason], works: list[str | None], also_when_used_up: bool) -> None:
-    if not reached:
-        return
-    with files.Lock(message.home.pauses) as lock:
-        lock.wait_for(str(message.pid))
-        passes = pauses.passes(message.home, message.pid)
-        for reason in reached:
+    """Answer the reason that is on the screen. A key for a fuse spends no credits, and one for a window mends none."""
+    listed = message.fields.get("works")
+    works = [string(work) or "" for work in listed] if isinstance(listed, list) else []
+    is_for_good = message.fields.get("span") == "window"
+    shown = message.fields.get("reason")
+    with _ChangingPasses(message) as passes:
+        if shown in (pause.PROMPT, pause.DAY):
             for work in works:
-                passes.grant(reason, work, also_when_used_up and reason.is_used_up)
-        pauses.save_passes(message.home, message.pid, passes)
+                for fuse in _fuses(message, work):
+                    if not passes.covers(fuse, work):
+                        passes.mend(fuse, work, is_for_good and fuse.name == shown)
+            return
+        for reason in _reached_windows(message):
+            for passed in [None] if is_for_good else works:
+                passes.grant(reason, passed, also_when_used_up=reason.is_used_up)
 
 
-def _reason_to_wait(message: Message) -> pause.Reason | None:
-    passes = pauses.passes(message.home, message.pid)
-    reached = _reasons(message, _own_windows(message))
-    return next((reason for reason in reached if not passes.covers(reason, message.work)), None)
+class _ChangingPasses:
+    """The passes of one client, which are saved if they have changed."""
+
+    def __init__(self, message: Message) -> None:
+        self._message = message
+        self._lock = files.Lock(message.home.pauses)
+
+    def __enter__(self) -> pause.Passes:
+        self._lock.__enter__().wait_for(str(self._message.pid))
+        self._passes = pauses.passes(self._message.home, self._message.pid)
+        self._before = self._passes.granted
+        return self._passes
+
+    def __exit__(self, *error: object) -> None:
+        if self._passes.granted != self._before:
+            pauses.save_passes(self._message.home, self._message.pid, self._passes)
+        self._lock.__exit__()
+
+
+def _first_without_a_pass(message: Message, passes: pause.Passes, fuses: list[pause.Fuse]) -> pause.Reason | None:
+    reasons = [*fuses, *_reached_windows(message)]
+    return next((reason for reason in reasons if not passes.covers(reason, message.work)), None)
+
+
+def _fuses(message: Message, work: str | None) -> list[pause.Fuse]:
+    if not (message.options.pause_at_prompt or message.options.pause_at_day) or message.was_uninstalled():
+        return []
+    from nazar_statusline.entry.plugin import fuses
+
+    return list(filter(None, (fuses.of_the_prompt(message, message.prompt(work)), fuses.of_the_day(message))))
 
 
 def _figures(message: Message) -> dict[str, float]:
@@ -104,40 +177,7 @@ def _figures(message: Message) -> dict[str, float]:
     return pause.figures_to_pause_at(message.options.pause_at_5h, message.options.pause_at_7d)
 
 
-def _reasons(message: Message, windows: list[quota.QuotaWindow]) -> list[pause.Reason]:
-    return pause.reasons(windows, _figures(message), time.time())
-
-
-def _known_logins(message: Message) -> list[logins.Login]:
-    return QuotaJournal(message.home, profile.account_key(profile.config_dir())).logins
-
-
-def _own_windows(message: Message) -> list[quota.QuotaWindow]:
+def _reached_windows(message: Message) -> list[pause.Reason]:
     if not _figures(message):
         return []
-    return newest_windows(message, _known_logins(message))
-
-
-def newest_windows(message: Message, known: list[logins.Login]) -> list[quota.QuotaWindow]:
-    """Return the newest figures of the windows that this process draws on. One that has heard none has none."""
-    own = message.payload.quota
-    heard_at = _heard_at(message)
-    newest = {window.name: window for window in own}
-    for shared in logins.shown_by(known, own, time.time()) if own else ():
-        heard = newest.get(shared.name)
-        if heard is None:
-            continue
-        heard.observed_at = heard_at
-        if shared.observed_at >= heard_at or shared.percent == heard.percent or heard.lags_behind_used_up(shared):
-            newest[shared.name] = shared
-        else:  # its own render has not come yet
-            heard.follow(shared)
-    return list(newest.values())
-
-
-def _heard_at(message: Message) -> float:
-    """Return when the process heard its quota. A cached module of 0.3.0 does not say: then when the pause began."""
-    milliseconds = number(at(message.fields, "heardAt"))
-    if milliseconds:
-        return milliseconds / 1000
-    return pauses.heard_at(message.home, message.session_id) or time.time()
+    return pause.reasons(message.newest_windows(), _figures(message), time.time())

@@ -9,7 +9,15 @@ from nazar_statusline.core.formats import MINUTE
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.queries import causes
 from nazar_statusline.history.queries.quota_windows import PastWindow
-from nazar_statusline.history.queries.scope import AGENT_TYPE, UNKNOWN, Scope, Selection, SessionFacts, one_id_a_model
+from nazar_statusline.history.queries.scope import (
+    AGENT_TYPE,
+    UNKNOWN,
+    Scope,
+    Selection,
+    SessionFacts,
+    local_day,
+    one_id_a_model,
+)
 from nazar_statusline.history.queries.window_work import WindowWork, Work
 from nazar_statusline.history.tables import RESPONSES, TURNS
 from nazar_statusline.ledger.rows import Response
@@ -61,6 +69,8 @@ class QuotaUse:
     sessions: dict[str, float]
     causes: dict[str, float]
     models: dict[str, float]
+    projects: dict[str, float]
+    days: dict[str, float]
     turns: list[TurnUse]
     rebuilds: list[RebuildUse]
     subagents: list[SubagentUse]
@@ -96,8 +106,13 @@ def use_of(database: Database, whole_window: PastWindow) -> QuotaUse:
     by_session: dict[str, float] = defaultdict(float)
     by_cause: dict[str, float] = defaultdict(float)
     by_model: dict[str, float] = defaultdict(float)
+    by_project: dict[str, float] = defaultdict(float)
+    by_day: dict[str, float] = defaultdict(float)
+    selection = Selection(database, Scope(), only={work.session for work in found.counted})
     for part in parts:
         by_session[part.work.session] += part.share
+        by_project[selection.project_at(part.work.session, part.work.time)] += part.share
+        by_day[local_day(part.work.time)] += part.share
         by_model[part.work.model or UNKNOWN] += part.share
         for cause, share in part.by_cause.items():
             by_cause[cause] += share
@@ -111,10 +126,12 @@ def use_of(database: Database, whole_window: PastWindow) -> QuotaUse:
         sessions=_shares(by_session),
         causes=_shares(by_cause),
         models=_shares(_under_one_id(by_model)),
+        projects=_shares(by_project),
+        days=_shares(by_day),
         turns=_costliest_turns(database, parts),
         rebuilds=_rebuilds(parts),
         subagents=_subagents(database, parts),
-        facts=Selection(database, Scope(), only=by_session).facts,
+        facts=selection.facts,
         work=found.counted,
     )
 

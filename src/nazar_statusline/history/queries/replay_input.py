@@ -8,7 +8,7 @@ from nazar_statusline.core.quota.payer import FAST_MODE, paid_otherwise
 from nazar_statusline.core.savings.building import CompactionRecord, PastResponse, session_history
 from nazar_statusline.core.savings.history import QUOTA, USD, SessionHistory
 from nazar_statusline.history.database import Database
-from nazar_statusline.history.queries.scope import IN_THE_PERIOD, Scope
+from nazar_statusline.history.queries.scope import ACTIVE_SESSIONS, IN_THE_PERIOD, Scope, outside_the_plans
 
 # Whether a response is replayed, given its session, its time and its key.
 Filter = Callable[[str, float, int], bool]
@@ -21,6 +21,12 @@ class ReplayInput(NamedTuple):
 
 def replay_input(database: Database, scope: Scope, is_wanted: Filter) -> ReplayInput:
     """Return the work on a subscription, unless most is known to be paid by the token. Then that, in dollars."""
+    outside = outside_the_plans(database)
+    accounts = dict(
+        database.execute(
+            f"SELECT session, local_account FROM sessions WHERE session IN ({ACTIVE_SESSIONS})", scope.times
+        )
+    )
     rows = database.execute(
         f"""SELECT session, key, credential, is_fast, weight,
             time, model, agent IS NOT NULL, context, input, written, written_for_an_hour, read, output, lost,
@@ -32,7 +38,7 @@ def replay_input(database: Database, scope: Scope, is_wanted: Filter) -> ReplayI
     weights = {QUOTA: 0.0, USD: 0.0}
     for session, key, credential, is_fast, weight, *fields in rows:
         response = PastResponse._make(fields)
-        reason = paid_otherwise(credential, response.model, is_fast)
+        reason = paid_otherwise(credential, response.model, is_fast, outside[accounts.get(session)])
         if reason != FAST_MODE and is_wanted(session, response.time, key):
             basis = USD if reason else QUOTA
             by_basis[basis][session].append(response)

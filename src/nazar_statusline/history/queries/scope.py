@@ -140,6 +140,14 @@ def one_id_a_model(amounts: dict[str, float]) -> dict[str, str]:
     return {model: chosen[models.plain_name(model)] for model in amounts}
 
 
+def outside_the_plans(database: Database) -> dict[str | None, tuple[str, ...]]:
+    """Return for each account the families of models that credits pay for."""
+    found: dict[str | None, tuple[str, ...]] = defaultdict(tuple)
+    for name, families in database.execute("SELECT name, value FROM basis WHERE name LIKE 'plan %' AND value != ''"):
+        found[name.removeprefix("plan ")] = tuple(families.split(","))
+    return found
+
+
 def model_names(database: Database) -> dict[str, str]:
     return dict(database.execute("SELECT id, name FROM model_names"))
 

@@ -12,7 +12,7 @@ from nazar_statusline.core.quota.meter import Meter, Reading
 from nazar_statusline.core.quota.payer import CREDITS, FAST_MODE, LOGIN, paid_otherwise
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.queries.quota_windows import TIMED_WINDOWS, PastWindow, windows_in
-from nazar_statusline.history.queries.scope import IN_THE_PERIOD, OF_THE_ACCOUNT, Scope
+from nazar_statusline.history.queries.scope import IN_THE_PERIOD, OF_THE_ACCOUNT, Scope, outside_the_plans
 
 _CLOCK_SLACK_SECONDS = 1
 _RENDER_DELAY_SECONDS = 2  # a quick tool can end before the reading of the response that called it is logged
@@ -141,8 +141,9 @@ class WindowWork:
         used_up = self._times_used_up()
         transcribed = {work.session for work in all_work if work.key is not None}
         only_logged = {reading.session for reading in self.window.readings} - transcribed
+        outside_the_plan = outside_the_plans(self._database)[self.window.account]
         for work in all_work:
-            reason = paid_otherwise(work.credential, work.model, work.is_fast)
+            reason = paid_otherwise(work.credential, work.model, work.is_fast, outside_the_plan)
             if reason in (None, FAST_MODE) and self._is_of_another_login(work):
                 reason = LOGIN
             elif reason is None and used_up and any(work.began_after(at) and work.time < end for at, end in used_up):

@@ -4,15 +4,19 @@ import { LAUNCHER } from "./launcher.js";
 
 /** @typedef {import("claude-code").EngineInterface} Engine */
 /** @typedef {{ text: string, color?: string, backgroundColor?: string, bold?: boolean, dimColor?: boolean }} Span */
-/** @typedef {{ hotkey: string, label: string, arguments: string[] }} Switch */
+/** @typedef {{ hotkey: string, label: string, arguments: string[], key?: string, example?: string }} Switch */
+/** @typedef {{ text: string, until?: number, name?: string, choices?: string[], ends?: boolean }} Pause */
 /**
  * What lets the module tell, without starting a process, that a prompt or a request is none of our business.
  * @typedef {{ asksOnPrompts?: boolean, pauseAt?: number | null, weeklyPauseAt?: number | null,
- *   reachedUntil?: number | null, isInSettings?: boolean, notice?: string | null }} Orders
+ *   reachedUntil?: number | null, isInSettings?: boolean, notice?: string | null, alertsAtPoints?: number | null,
+ *   prompt?: { amount: number, isInDollars: boolean } | null,
+ *   day?: { until: number, isInDollars: boolean, amount?: number | null, room?: number | null, from?: number | null } | null
+ * }} Orders
  */
 /**
  * @typedef {{ orders?: Orders, rows?: string[], alerts?: string[], askAgainIn?: number | null, drop?: string | null,
- *   pause?: { until: number, text: string } | null, line?: Span[][], argv?: string[], command?: string[],
+ *   pause?: Pause | null, room?: number | null, toldOf?: string[], line?: Span[][], argv?: string[], command?: string[],
  *   env?: Record<string, string>, switches?: Switch[] }} Answer
  */
 
@@ -27,6 +31,9 @@ export const state = {
   wasInSettings: false,
   silentUntil: 0,
   hasHadOrders: false,
+  ownDollars: 0, // what this process has spent
+  /** Those that it has shown. @type {Set<string>} */
+  sessionIds: new Set(),
   /** @type {Orders} */
   orders: {},
 };
@@ -35,6 +42,11 @@ export const state = {
 export function asInput(message) {
   const { isInteractive, hasSurface, wasInSettings } = state;
   return JSON.stringify({ isInteractive, hasSurface, wasInSettings, ...message });
+}
+
+/** Whether any limit is on that can hold a request. */
+export function canHold(orders = state.orders) {
+  return Boolean(orders.pauseAt || orders.prompt || orders.day);
 }
 
 /** Asks, unless the launcher has just failed: a slow one must not hold up every event.
@@ -63,7 +75,7 @@ export async function insist($, message, timeoutMs = TIMEOUT_MS) {
 
 /** @param {Engine} $ @param {Orders} orders */
 export async function takeOrders($, orders) {
-  const beginsToPause = orders.pauseAt && !state.orders.pauseAt;
+  const beginsToPause = canHold(orders) && !canHold();
   if (orders.notice && orders.notice !== state.orders.notice) $.ui.log(orders.notice);
   state.orders = orders;
   state.wasInSettings ||= Boolean(orders.isInSettings);
@@ -91,8 +103,10 @@ export async function facts($, detail) {
     $.process.hookEnv(),
   ]);
   const { gridRows, mcpTools, skills, agents, messageBreakdown, ...breakdown } = usage.context.breakdown ?? {};
+  state.sessionIds.add(sessionId);
   return {
     sessionId,
+    ownDollars: state.ownDollars,
     transcriptPath: info.transcriptPath,
     pid: environment.CLAUDE_PID,
     projectDir: environment.CLAUDE_PROJECT_DIR,

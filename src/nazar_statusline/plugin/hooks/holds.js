@@ -1,28 +1,25 @@
 // @ts-check
 // Holds a prompt or a request for as long as the Python side says, or while that is silent and a limit is reached.
-import { asInput, ask, facts, insist, PATIENCE_MS, state, timeHeard, TIMEOUT_MS } from "./bridge.js";
+import { asInput, ask, canHold, facts, insist, PATIENCE_MS, state, timeHeard, TIMEOUT_MS } from "./bridge.js";
 import { LAUNCHER } from "./launcher.js";
 import { measure } from "./reports.js";
+import { beginWork, isDayUnknown, mendFuses, noteRoom, noteSpending, promptOf, reachedFuse, useOf, workOf } from "./spending.js";
 import { holdDespiteFault, notePass, reachedLimits, waitASecond } from "./unaided.js";
 
 /** @typedef {import("./bridge.js").Engine} Engine */
-/** @typedef {{ agentId?: string, work: string, text: string, wake: () => void }} Hold */
+/** @typedef {{ agentId?: string, work: string, pause?: import("./bridge.js").Pause, wake: () => void }} Hold */
 
 const LONGEST_WAIT_MS = 60_000;
 
-/** A piece of work is a prompt with all that follows from it. A subagent belongs to the one that started it. */
-let work = "start";
 let isTypedAndUnsent = false;
-/** @type {Map<string, string>} */
-const workOfAgent = new Map();
 /** @type {Set<Hold>} */
 const holds = new Set();
 /** Settles when the main conversation's latest response has ended. @type {Promise<void> | undefined} */
 let responseEnded;
 
-/** The sentence of a pause, while there is one. */
-export function pauseText() {
-  return [...holds][0]?.text;
+/** The pause to show, while there is one. */
+export function shownPause() {
+  return [...holds][0]?.pause;
 }
 
 /** Returns why the prompt is not sent, if it is not. @param {Engine} $ @param {import("claude-code").PromptSubmitInput} event */
@@ -30,7 +27,7 @@ export async function checkPrompt($, event) {
   const origin = event.origin.kind;
   if (origin === "task-notification") return; // it goes on with the work that began the task
   const isTyped = origin === "composer" || origin === "bridge";
-  const newWork = isTyped || !event.turnId ? `${Date.now()}` : work;
+  const newWork = isTyped || !event.turnId ? `${Date.now()}` : workOf();
   if (state.orders.asksOnPrompts) {
     const prompt = {
       origin,
@@ -44,7 +41,8 @@ export async function checkPrompt($, event) {
     const drop = isTyped && message.usage.promptCache?.isWarm ? undefined : (await answered).drop;
     if (drop) return drop;
   }
-  work = newWork;
+  noteSpending(await $.session.usage(), workOf());
+  beginWork(newWork);
   isTypedAndUnsent = isTyped;
   // The request that is held was made without this text, so it must never go out.
   const isMainHeld = [...holds].some((hold) => !hold.agentId);
@@ -53,7 +51,7 @@ export async function checkPrompt($, event) {
 
 /** Returns why `/compact` is not run, if it is not. @param {Engine} $ @param {string} origin */
 export async function checkCompaction($, origin) {
-  work = `${Date.now()}`; // a key for an earlier turn is none for this
+  beginWork(`${Date.now()}`); // a key for an earlier turn is none for this
   isTypedAndUnsent = origin === "composer" || origin === "bridge";
   if (!state.orders.asksOnPrompts) return;
   const message = { ...(await facts($)), kind: "prompt", prompt: { origin, isCompaction: true } };
@@ -67,48 +65,51 @@ export function beginResponse() {
   return end;
 }
 
-/** Call it before each request. @param {Engine} $ @param {{ agentId?: string, isFirst: boolean }} request @param {AbortSignal} escape */
+/** Call it before each request. Returns why the run ends, where a fuse has blown that nobody can answer.
+ * @param {Engine} $ @param {{ agentId?: string, isFirst: boolean }} request @param {AbortSignal} escape */
 export async function waitIfPaused($, { agentId, isFirst }, escape) {
   const isFirstOfTypedPrompt = !agentId && isTypedAndUnsent;
   if (!agentId) isTypedAndUnsent = false;
-  if (!state.orders.pauseAt) return;
-  if (agentId && !workOfAgent.has(agentId)) workOfAgent.set(agentId, work);
+  const work = workOf(agentId);
+  promptOf(work).isFinished = false;
   // The client starts a subagent a moment before it takes in the quota of the response that called for it.
-  if (agentId && isFirst) await Promise.race([responseEnded, $.clock.sleep(PATIENCE_MS)]);
-  if (!(await isWorthAsking($))) return;
-  const hold = { agentId, work: workOfAgent.get(agentId ?? "") ?? work, text: "", wake: () => {} };
-  await holdRequest($, hold, isFirstOfTypedPrompt, escape);
-}
-
-/** Spares a process for each request while no window is near its figure. @param {Engine} $ */
-async function isWorthAsking($) {
+  if (canHold() && agentId && isFirst) await Promise.race([responseEnded, $.clock.sleep(PATIENCE_MS)]);
   const usage = await $.session.usage();
+  noteSpending(usage, work);
   timeHeard(usage.rateLimits);
-  return reachedLimits(usage).length > 0;
+  if (isDayUnknown(usage) && !state.hasSurface) await measure($).catch(() => {});
+  // This spares a process for each request while no limit is near.
+  if (!reachedLimits(usage).length && !reachedFuse(usage, work) && !isDayUnknown(usage)) return;
+  return holdRequest($, { agentId, work, wake: () => {} }, isFirstOfTypedPrompt, escape);
 }
 
 /** @param {Engine} $ @param {Hold} hold @param {boolean} isFirstOfTypedPrompt @param {AbortSignal} escape */
 async function holdRequest($, hold, isFirstOfTypedPrompt, escape) {
-  const message = { ...(await facts($).catch(() => undefined)), work: hold.work };
+  let sessionId;
   try {
     while (!escape.aborted) {
+      const known = await facts($).catch(() => undefined);
+      const message = { ...known, ...useOf([hold.work]), work: hold.work };
       const isNew = !holds.has(hold);
       const woken = new Promise((resolve) => (hold.wake = () => resolve(true)));
       const question = { ...message, kind: "request", isFirstOfTypedPrompt };
-      const { orders, pause } = message.usage ? await insist($, question, isNew ? PATIENCE_MS : TIMEOUT_MS) : {};
-      if (orders) isFirstOfTypedPrompt = false;
-      const text = orders ? pause?.text : await holdDespiteFault($, hold.work);
-      if (!text) return;
-      hold.text = text;
+      const answer = known ? await insist($, question, isNew ? PATIENCE_MS : TIMEOUT_MS) : {};
+      const pause = answer.orders ? answer.pause : await holdDespiteFault($, hold.work);
+      sessionId = known?.sessionId;
+      if (answer.orders) isFirstOfTypedPrompt = false;
+      if (answer.room) noteRoom(hold.work, answer.room);
+      if (!pause || pause.ends) return pause?.text;
+      hold.pause = pause;
       holds.add(hold);
       $.ui.invalidate("ui.render");
       if (isNew && holds.size === 1) await measure($).catch(() => {}); // so that `sessions` lists a headless run
-      await Promise.race([pause ? waitFor($, message, pause.until) : waitASecond($), woken]);
+      await Promise.race([pause.until ? waitFor($, { ...message, reason: pause.name }, pause.until) : waitASecond($), woken]);
     }
   } finally {
-    if (holds.delete(hold) && !holds.size) {
-      $.ui.invalidate("ui.render");
-      $.clock.after(0, () => void ask($, { sessionId: message.sessionId, kind: "go on" }));
+    if (holds.delete(hold)) $.ui.invalidate("ui.render");
+    if (hold.pause && !holds.size) {
+      const ended = { sessionId, kind: "go on" };
+      $.clock.after(0, () => void ask($, ended));
     }
   }
 }
@@ -122,11 +123,14 @@ async function waitFor($, message, until) {
   if (!hasWaited) await waitASecond($).catch(() => {});
 }
 
-/** @param {Engine} $ @param {"turn" | "window"} span */
+/** Answers the pause that is shown. @param {Engine} $ @param {"turn" | "window"} span */
 export async function goOnAnyway($, span) {
-  const works = [...holds].map((hold) => hold.work);
+  const reason = shownPause()?.name;
+  const works = [...new Set([...holds].map((hold) => hold.work))];
   const known = await facts($);
-  for (const passed of span === "turn" ? works : [undefined]) notePass(reachedLimits(known.usage), passed);
-  await insist($, { ...known, kind: "go on anyway", span, works });
+  const isFuse = reason === "prompt" || reason === "day";
+  for (const passed of span === "turn" ? works : [undefined]) notePass(isFuse ? [] : reachedLimits(known.usage), passed);
+  if (isFuse) mendFuses(known.usage, works.filter((work) => reachedFuse(known.usage, work)));
+  await insist($, { ...known, ...useOf(works), kind: "go on anyway", span, works, reason });
   for (const hold of holds) hold.wake();
 }

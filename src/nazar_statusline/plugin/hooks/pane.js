@@ -25,6 +25,8 @@ const NO_PYTHON = [
 let lines = [];
 /** @type {{ label: string, hotkey?: string, autoFocus?: true, onPress: () => void }[]} */
 let buttons = [];
+/** The field in which a limit's figure is being changed. @type {import("claude-code").InputProps | undefined} */
+let field;
 let columns = 76;
 let isSettingUp = false;
 
@@ -32,6 +34,7 @@ let isSettingUp = false;
 function say($, texts, offered = []) {
   lines = texts.map((text) => [{ text }]);
   buttons = offered;
+  field = undefined;
   $.ui.invalidate("ui.render");
 }
 
@@ -69,13 +72,32 @@ async function fillPane($) {
 /** @param {Engine} $ */
 async function offerSwitches($) {
   const answer = await ask($, { kind: "pane" });
-  buttons = (answer.switches ?? []).map((one) => ({
-    label: one.label,
-    hotkey: one.hotkey,
-    onPress: () => void flip($, [...(answer.command ?? []), ...one.arguments], answer.env).catch(() => {}),
-  }));
+  const run = (/** @type {string[]} */ argv) => void flip($, [...(answer.command ?? []), ...argv], answer.env).catch(() => {});
+  const switches = answer.switches ?? [];
+  field = undefined;
+  buttons = switches.map((one) => ({ label: one.label, hotkey: one.hotkey, onPress: () => run(one.arguments) }));
+  if (switches.length) buttons.push({ label: "change a figure", hotkey: "e", onPress: () => offerFigures($, switches, run) });
   $.ui.invalidate("ui.render");
   return answer;
+}
+
+/** Lets the next key choose a limit, and then takes its figure.
+ * @param {Engine} $ @param {import("./bridge.js").Switch[]} switches @param {(argv: string[]) => void} run */
+function offerFigures($, switches, run) {
+  /** @param {string} key @param {string} [example] */
+  function askFor(key, example) {
+    const onSubmit = (/** @type {string} */ typed) => {
+      if (!typed.trim()) return void offerSwitches($);
+      run(typed.trim() === "off" ? ["config", "unset", key] : ["config", "set", "--", key, typed.trim()]);
+    };
+    field = { key: "figure", label: key, placeholder: `such as ${example}, or off`, autoFocus: true, onSubmit };
+    $.ui.invalidate("ui.render");
+    $.clock.after(0, () => void $.ui.focus({ requestId: PANE, key: "figure" }).catch(() => {}));
+  }
+  const limits = switches.filter((one) => one.key);
+  buttons = limits.map((one) => ({ label: `${one.label}…`, hotkey: one.hotkey, onPress: () => askFor(one.key ?? "", one.example) }));
+  buttons.push({ label: "back", hotkey: "e", onPress: () => void offerSwitches($) });
+  $.ui.invalidate("ui.render");
 }
 
 /** @param {Engine} $ @param {string[]} argv @param {Record<string, string> | undefined} env */
@@ -131,9 +153,10 @@ async function setUp($, installer) {
 
 /** @param {Engine} $ @param {import("claude-code").RenderInput & { component: "Pane" }} event */
 export function drawPane($, event) {
-  const { Box, Button, Text } = $.ui.resolve(event);
+  const elements = $.ui.resolve(event);
+  const { Box, Button, Text } = elements;
   columns = event.props.bodyColumns;
   const pressable = buttons.map((button) => Button({ ...button, key: button.hotkey ?? "go", ...(button.hotkey && { plain: true }) }));
   const row = Box({ flexDirection: "row", flexWrap: "wrap", columnGap: 2, children: pressable });
-  return Box({ flexDirection: "column", children: [row, ...lines.map((spans) => drawLine(Text, spans))] });
+  return Box({ flexDirection: "column", children: [row, ...(field && "Input" in elements ? [elements.Input(field)] : []), ...lines.map((spans) => drawLine(Text, spans))] });
 }

@@ -1,42 +1,61 @@
 // @ts-check
 // Connects the client's events to the modules beside this one. Whatever fails there, the event goes on.
 import { labelOf } from "./agent-rows.js";
-import { ask, drawLine, PATIENCE_MS, state } from "./bridge.js";
-import { beginResponse, checkCompaction, checkPrompt, goOnAnyway, pauseText, waitIfPaused } from "./holds.js";
+import { ask, canHold, drawLine, PATIENCE_MS, state } from "./bridge.js";
+import { beginResponse, checkCompaction, checkPrompt, goOnAnyway, shownPause, waitIfPaused } from "./holds.js";
 import { drawPane, installerPath, openPane, PANE } from "./pane.js";
 import { inTurn, lineFor, listen, measure, noteOpening } from "./reports.js";
+import { beginCounting, heavyWorks, noteSpending, promptOf, workOf } from "./spending.js";
 import { isInSettings, readLimits } from "./unaided.js";
 
 const ignore = () => undefined;
+let mainTurnId = "";
 
 /** Hooks the moment before each request. It also passes every piece of the response, which takes some 25 ms.
  * @param {import("claude-code").On} on */
 function guardEachRequest(on) {
   on("turn.step", async function* ($, event, next) {
-    await waitIfPaused($, { agentId: event.agentId, isFirst: event.index === 0 }, next.signal).catch(ignore);
+    const whyItEnds = await waitIfPaused($, { agentId: event.agentId, isFirst: event.index === 0 }, next.signal).catch(ignore);
+    if (whyItEnds) {
+      // This stands in for the model's answer, and no request goes out.
+      yield { kind: "text", index: 0, text: whyItEnds };
+      yield { kind: "stop", stopReason: "end_turn", usage: null };
+      return { turnId: event.turnId, index: event.index, answer: whyItEnds, toolUses: [], stopReason: "end_turn", usage: null };
+    }
+    const work = workOf(event.agentId);
     const endResponse = event.agentId ? ignore : beginResponse();
     try {
       return yield* next(event);
     } finally {
+      await $.session.usage().then((usage) => noteSpending(usage, work), ignore);
       endResponse();
     }
   });
+}
+
+/** Waits, or ends the turn. @param {import("./bridge.js").Engine} $ @param {{ agentId?: string, isFirst: boolean }} request @param {AbortSignal} escape */
+async function guard($, request, escape) {
+  const whyItEnds = await waitIfPaused($, request, escape);
+  if (!whyItEnds) return;
+  $.ui.log(whyItEnds);
+  await $.turn.abort({ turnId: mainTurnId });
 }
 
 /** Hooks what comes before nearly every request, at little cost, for a pause that is switched on in mid-session.
  * @param {import("claude-code").On} on */
 function guardBetweenRequests(on) {
   on("turn.start", async ($, event, next) => {
-    await waitIfPaused($, { agentId: event.agentId, isFirst: true }, next.signal).catch(ignore);
+    if (!event.agentId) mainTurnId = event.turnId;
+    await guard($, { agentId: event.agentId, isFirst: true }, next.signal).catch(ignore);
     return next(event);
   });
   // A subagent waits for `turn.start` for three seconds at most.
   on("agent.spawn", async ($, event, next) => {
-    await waitIfPaused($, { isFirst: false }, next.signal).catch(ignore);
+    await guard($, { isFirst: false }, next.signal).catch(ignore);
     return next(event);
   });
   on("classic.PostToolBatch", async ($, event, next) => {
-    await waitIfPaused($, { agentId: event.agent_id, isFirst: false }, next.signal).catch(ignore);
+    await guard($, { agentId: event.agent_id, isFirst: false }, next.signal).catch(ignore);
     return next(event);
   });
 }
@@ -50,11 +69,12 @@ export function register(on) {
       const description = "Context, cache and quota, and what used them";
       await $.command.register({ name: PANE, description, immediate: true });
       await noteOpening($);
+      beginCounting(await $.session.usage());
       const { orders } = await ask($, { kind: "prompt" }, PATIENCE_MS);
       state.wasInSettings ||= await isInSettings($).catch(() => false);
       await readLimits($);
       // The client takes new hooks only until this one returns.
-      if (state.orders.pauseAt) guardEachRequest(on);
+      if (canHold()) guardEachRequest(on);
       else guardBetweenRequests(on);
       if (state.hasSurface) inTurn(() => listen($));
       if (state.hasSurface && !orders && (await installerPath($))) $.ui.log("Run /nazar to set up the status line.");
@@ -70,6 +90,18 @@ export function register(on) {
 
   on("session.measure", async ($, event, next) => {
     await measure($).catch(ignore);
+    return next(event);
+  });
+
+  on("turn.complete", async ($, event, next) => {
+    if (!event.agentId) promptOf(workOf()).isFinished = true;
+    if (!event.agentId && heavyWorks().length) inTurn(() => listen($));
+    return next(event);
+  });
+
+  // `/clear` and `/resume` bring another conversation's total.
+  on("classic.SessionStart", async ($, event, next) => {
+    if (event.source !== "compact") await $.session.usage().then(beginCounting, ignore);
     return next(event);
   });
 
@@ -112,13 +144,12 @@ export function register(on) {
     // The terminal has the status line itself.
     const line = event.surface === "terminal" ? [] : await lineFor($, event.props.bodyColumns);
     const children = line.map((spans) => drawLine(Text, spans));
-    const paused = pauseText();
-    if (paused && !event.props.hasSurvey) {
-      const choices = [
-        Button({ label: "Go on anyway, for this turn", hotkey: "1", plain: true, onPress: () => goOnAnyway($, "turn") }),
-        Button({ label: "For this window", hotkey: "2", plain: true, onPress: () => goOnAnyway($, "window") }),
-      ];
-      children.push(Text({ color: "warning", children: paused }), Box({ columnGap: 3, children: choices }));
+    const pause = shownPause();
+    if (pause && !event.props.hasSurvey) {
+      const choices = (pause.choices ?? []).map((label, place) => {
+        return Button({ label, hotkey: `${place + 1}`, plain: true, onPress: () => goOnAnyway($, place ? "window" : "turn") });
+      });
+      children.push(Text({ color: "warning", children: pause.text }), Box({ columnGap: 3, children: choices }));
     }
     return children.length ? Box({ flexDirection: "column", children }) : next(event);
   });

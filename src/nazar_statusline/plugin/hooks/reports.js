@@ -1,6 +1,7 @@
 // @ts-check
 // Sends what the client measures, and shows the alerts and the line that come back.
 import { ask, facts, SILENCE_AFTER_FAILURE_MS, state } from "./bridge.js";
+import { heavyWorks, noteSpending, promptOf, useOf, workOf } from "./spending.js";
 import { readLimits } from "./unaided.js";
 
 /** @typedef {import("./bridge.js").Engine} Engine */
@@ -35,6 +36,7 @@ export async function noteOpening($) {
 
 /** @param {Engine} $ */
 export async function measure($) {
+  noteSpending(await $.session.usage(), workOf());
   const [measured, turns] = await Promise.all([facts($, { breakdown: "summary" }), $.session.turns()]);
   const isFirst = measured.sessionId !== reportedSession;
   reportedSession = measured.sessionId;
@@ -50,7 +52,8 @@ export async function listen($) {
 
 /** @param {Engine} $ @param {object} message */
 async function report($, message) {
-  const answer = await ask($, message);
+  const answer = await ask($, { ...message, ...useOf(heavyWorks()) });
+  for (const work of answer.toldOf ?? []) promptOf(work).isTold = true;
   await readLimits($);
   const seconds = answer.orders ? answer.askAgainIn : SILENCE_AFTER_FAILURE_MS / 1000;
   if (seconds && state.hasSurface) {

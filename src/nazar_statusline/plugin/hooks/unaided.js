@@ -2,6 +2,7 @@
 // What the module can tell by itself: whether a limit is near, and whether to hold while the Python side has a fault.
 import { state, takeOrders } from "./bridge.js";
 import { INSTALLED_IN, LAUNCHER } from "./launcher.js";
+import { reachedFuse } from "./spending.js";
 
 /** @typedef {import("./bridge.js").Engine} Engine */
 /** @typedef {Pick<import("claude-code").SessionUsage, "rateLimits" | "cost">} Usage */
@@ -36,16 +37,20 @@ export function notePass(reached, work) {
   passes.push(...reached.map((one) => ({ ...one, work })));
 }
 
-/** Returns the sentence of a hold that a fault of ours must not lift, if there is one.
- * @param {Engine} $ @param {string} work */
+/** Returns the pause that a fault of ours must not lift, if there is one.
+ * @param {Engine} $ @param {string} work @returns {Promise<import("./bridge.js").Pause | undefined>} */
 export async function holdDespiteFault($, work) {
   if (state.wasInSettings && !(await isInSettings($))) {
     await takeOrders($, {}); // it was uninstalled
     return;
   }
-  const reached = reachedLimits(await $.session.usage()).find((one) => !isPassed(one, work));
-  if (!reached) return;
-  return `Paused: ${reached.why}, and nazar-statusline does not answer (run \`nazar-statusline doctor\`). Esc stops.`;
+  const usage = await $.session.usage();
+  const fault = "and nazar-statusline does not answer (run `nazar-statusline doctor`)";
+  const fuse = reachedFuse(usage, work);
+  if (fuse && !state.hasSurface) return { ends: true, text: `Stopped: ${fuse}, ${fault}.` };
+  if (fuse) return { name: "prompt", text: `Paused: ${fuse}, ${fault}. Esc stops.`, choices: ["Go on anyway"] };
+  const reached = reachedLimits(usage).find((one) => !isPassed(one, work));
+  return reached && { text: `Paused: ${reached.why}, ${fault}. Esc stops.`, choices: ["Go on anyway, for this turn", "For this window"] };
 }
 
 /** @param {Reached} reached @param {string} work */
@@ -65,9 +70,21 @@ export async function readLimits($) {
   if (state.hasHadOrders) return;
   const home = (await $.env.get("NAZAR_HOME")) || INSTALLED_IN || `${await $.env.get("HOME")}/.nazar`;
   const options = await $.fs.read(`${home}/statusline.toml`).catch(() => "");
-  const figureOf = (/** @type {string} */ key) => Number(options.match(new RegExp(`^\\s*${key}\\s*=\\s*["']?([\\d.]+)`, "m"))?.[1]);
-  const [fiveHour, sevenDay] = [figureOf("pause_at_5h"), figureOf("pause_at_7d")];
-  if (fiveHour || sevenDay) await takeOrders($, { pauseAt: fiveHour || 100, weeklyPauseAt: sevenDay || 100 });
+  const valueOf = (/** @type {string} */ key) => options.match(new RegExp(`^\\s*${key}\\s*=\\s*["']?(\\$?)([\\d.]*)`, "m"));
+  const [fiveHour, sevenDay, prompt, day] = ["5h", "7d", "prompt", "day"].map((name) => valueOf(`pause_at_${name}`));
+  /** @type {import("./bridge.js").Orders} */
+  const orders = {};
+  if (Number(fiveHour?.[2]) || Number(sevenDay?.[2])) {
+    orders.pauseAt = Number(fiveHour?.[2]) || 100;
+    orders.weeklyPauseAt = Number(sevenDay?.[2]) || 100;
+  }
+  if (Number(prompt?.[2])) orders.prompt = { amount: Number(prompt?.[2]), isInDollars: Boolean(prompt?.[1]) };
+  if (day && !state.orders.day) {
+    // Its orders are out of date from the start, so each request asks again.
+    orders.day = { until: 0, isInDollars: Boolean(day[1]) };
+    orders.notice = "pause_at_day is off while nazar-statusline does not answer. Run `nazar-statusline doctor`.";
+  }
+  await takeOrders($, { ...state.orders, ...orders });
 }
 
 /** Waits without our launcher. A timer would spend the hook's budget, and waiting on a process does not. @param {Engine} $ */

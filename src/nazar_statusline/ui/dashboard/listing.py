@@ -84,7 +84,8 @@ def fitted(overview: Overview, snapshots: list[Snapshot], width: int) -> tuple[l
 
 def quota_and_its_users(overview: Overview, now: float) -> Group:
     sentences = (using_now(use, now) for use in overview.uses)
-    return Group(live.quota_table(overview.quotas, now), *map(Text, filter(None, sentences)))
+    table = live.quota_table(overview.quotas, overview.work_days, now)
+    return Group(table, *live.budgets(overview.quotas, overview.work_days, now), *map(Text, filter(None, sentences)))
 
 
 def as_table(overview: Overview, width: int) -> Table:

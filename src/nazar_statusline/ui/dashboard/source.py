@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from nazar_statusline.api import Explanation
+from nazar_statusline.config.load import load
 from nazar_statusline.core import quota
 from nazar_statusline.core.quota import QuotaWindow
+from nazar_statusline.core.quota.work_days import EVERY_DAY
 from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.explain.explainer import Explainer
 from nazar_statusline.history.database import Database
@@ -38,6 +40,7 @@ class Overview:
     uses: list[QuotaUse] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     index_version: int = 0
+    work_days: list[str] = field(default_factory=EVERY_DAY.copy)
 
     def points_of(self, session: str | None) -> float | None:
         """Return the session's estimated part of its five-hour window, in percent of that window."""
@@ -117,7 +120,7 @@ class Disk:
                 label = name if number == 1 else f"{name}, login {number}"
                 quotas.append((label, windows))
         self._index_if_due(snapshots)
-        return Overview(snapshots, quotas, *self._from_the_index)
+        return Overview(snapshots, quotas, *self._from_the_index, work_days=load(self.home).work_days)
 
     def _is_indexer_free(self) -> tuple[bool, bool]:
         return not (self._indexer and self._indexer.is_alive()), time.monotonic() >= self._rests_until

@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from nazar_statusline.core import models, quota
+from nazar_statusline.core.quota.work_days import EVERY_DAY
 from nazar_statusline.core.savings.options import Setup
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.queries import turns_taken
@@ -23,7 +24,9 @@ _TURNS_OF_A_SESSION = 3
 _MOST_NAMES = 12
 
 
-def report_data(database: Database, scope: Scope, account_names: dict[str, str], setup: Setup) -> dict[str, Any]:
+def report_data(
+    database: Database, scope: Scope, account_names: dict[str, str], setup: Setup, work_days: list[str] = EVERY_DAY
+) -> dict[str, Any]:
     def account_name(key: str | None) -> str:
         return account_names.get(key or "") or (f"#{key[:4]}" if key else "unknown")
 
@@ -60,7 +63,7 @@ def report_data(database: Database, scope: Scope, account_names: dict[str, str],
         "heaviest": [one.as_row() for one in heaviest(sessions.notable, _TURNS_OF_ALL)],
         "costliest": [one.as_row() for one in costliest(sessions.notable, _TURNS_OF_ALL)],
         "quotas": [
-            quotas.readings(name, seen, scope) | {"account": account_name(account)}
+            quotas.readings(name, seen, scope, work_days) | {"account": account_name(account)}
             for (account, name), seen in sorted(windows.items())
         ],
         "fiveHourWindows": sorted(explained, key=lambda window: -window["end"]),

@@ -3,6 +3,7 @@
 from typing import Any
 
 from nazar_statusline.core import formats, quota
+from nazar_statusline.core.quota.work_days import days_between, work_between
 from nazar_statusline.core.savings.options import Setup
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.queries.quota_use import QuotaUse
@@ -23,18 +24,26 @@ def ran_out(window: PastWindow, scope: Scope) -> bool:
     return window.full_at is not None and window.full_at < scope.until
 
 
-def readings(name: str, windows: list[PastWindow], scope: Scope) -> dict[str, Any]:
+def readings(name: str, windows: list[PastWindow], scope: Scope, work_days: list[str]) -> dict[str, Any]:
     def drawn(window: PastWindow) -> dict[str, Any]:
         shown = window.within(scope).readings
         kept = thinned([reading.percent for reading in shown], _POINTS_A_QUOTA // len(windows))
         points = [(int(shown[place].time), shown[place].percent) for place in kept]
-        return {"resetsAt": window.resets_at, "readings": points}
+        pace = _even_pace(window, work_days) if name == quota.SEVEN_DAY and window.resets_at else []
+        return {"resetsAt": window.resets_at, "readings": points} | ({"evenPace": pace} if pace else {})
 
     return {
         "label": quota.label(name),
         "windows": [drawn(window) for window in sorted(windows, key=lambda window: window.readings[0].time)],
         "ranOut": [(int(window.full_at or 0), window.resets_at) for window in windows if ran_out(window, scope)],
     }
+
+
+def _even_pace(week: PastWindow, work_days: list[str]) -> list[tuple[int, float]]:
+    """Return the figure at the start of the week and at each day's end, were it spread evenly over the work days."""
+    whole = work_between(week.start, week.end, work_days)
+    moments = [week.start, *(until for _, until, _ in days_between(week.start, week.end))]
+    return [(int(moment), round(100 * work_between(week.start, moment, work_days) / whole, 2)) for moment in moments]
 
 
 def explained(

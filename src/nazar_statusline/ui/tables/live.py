@@ -10,7 +10,8 @@ from nazar_statusline.client.session_registry import ENDED, WAITING, WORKING
 from nazar_statusline.core import formats, quota
 from nazar_statusline.core.context.bands import band
 from nazar_statusline.core.context.turns import TRIGGER_LETTERS
-from nazar_statusline.core.quota import QuotaWindow
+from nazar_statusline.core.quota import QuotaWindow, model_limits
+from nazar_statusline.core.quota.budget import budget_of
 from nazar_statusline.core.values import text
 from nazar_statusline.line.paint.themes import bar, sparkline
 from nazar_statusline.sessions.snapshots import Snapshot
@@ -33,7 +34,7 @@ def meter(percent: float | None, cells: int, role: str | None = None) -> Text:
     )
 
 
-def quota_table(accounts: list[tuple[str, list[QuotaWindow]]], now: float) -> Table | Text:
+def quota_table(accounts: list[tuple[str, list[QuotaWindow]]], work_days: list[str], now: float) -> Table | Text:
     table = Table.grid(padding=(0, 1))
     is_named = any(name for name, _ in accounts)
     for name, windows in accounts:
@@ -47,16 +48,35 @@ def quota_table(accounts: list[tuple[str, list[QuotaWindow]]], now: float) -> Ta
                 title.append(Text(name if window is windows[0] else "", "color(74)"))
             bar_width = 10 if is_named else 20
             figure = Text(quota.label(window.name), "bold"), meter(window.percent, bar_width)
-            table.add_row(*title, *figure, Text(quota.outlook(window, now)) + seen)
+            table.add_row(*title, *figure, Text(quota.outlook(window, now, work_days)) + seen)
     if table.row_count:
         return table
     return Text(NO_QUOTA, "dim")
 
 
+def budgets(accounts: list[tuple[str, list[QuotaWindow]]], work_days: list[str], now: float) -> list[Text]:
+    """Return a sentence on each account's week. It is named only beside others."""
+    found = [(name, budget) for name, windows in accounts if (budget := budget_of(windows, work_days, now))]
+    return [Text((f"{name}, " if len(accounts) > 1 else "") + budget.sentence()) for name, budget in found]
+
+
+def model_limit_lines(limits: list[QuotaWindow], now: float) -> list[Text]:
+    lines = []
+    for limit in limits:
+        details = ", ".join(filter(None, (quota.resets_in(limit, now), f"read {model_limits.age(limit, now)}")))
+        said = f"{limit.name}'s own week: {formats.percent(limit.percent)} used, {details}."
+        lines.append(Text(said, STYLES[band(limit.percent)]))
+    if lines:
+        lines[-1].append(" /usage refreshes it.", "dim")
+    return lines
+
+
 def status(snapshot: Snapshot) -> Text:
     activity = snapshot.activity
-    if snapshot.paused_until and activity.status != WAITING:
-        return Text(time.strftime("paused until %H:%M", time.localtime(snapshot.paused_until)), STYLES["notice"])
+    if snapshot.pause and activity.status != WAITING:
+        until = snapshot.pause.until
+        said = time.strftime("paused until %H:%M", time.localtime(until)) if until else "paused"
+        return Text(said, STYLES["notice"])
     cause = ""
     if activity.waiting_for:
         cause = f": {activity.waiting_for.removesuffix(' prompt')}"

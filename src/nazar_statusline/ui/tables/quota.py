@@ -7,14 +7,17 @@ from rich.table import Table
 from rich.text import Text
 
 from nazar_statusline.core import formats, models, quota
+from nazar_statusline.core.quota.budget import points
 from nazar_statusline.core.quota.payer import REASONS
 from nazar_statusline.history.queries import causes
 from nazar_statusline.history.queries.quota_use import QuotaUse
-from nazar_statusline.history.quota_explanation import WindowAnswer
+from nazar_statusline.history.quota_explanation import Week, WindowAnswer
 from nazar_statusline.ui.tables.explanation import bar, clock, rewrote, subagents
+from nazar_statusline.ui.tables.live import model_limit_lines
 
 SHARES_OF = "Shares are estimates, of what drew on it from this machine."
 _SESSIONS_LISTED = 4
+_PROJECTS_LISTED = 6
 _COSTLIEST_LISTED = 3
 _BAR_CELLS = 20
 _WORTH_LISTING = 0.01
@@ -169,6 +172,19 @@ def shares_table(*groups: list[tuple[str, float]]) -> Table:
     return table
 
 
+def project_shares(use: QuotaUse) -> list[tuple[str, float]]:
+    shares = list(use.projects.items())
+    rest = shares[_PROJECTS_LISTED:]
+    if len(rest) < 2:
+        return shares
+    return [*shares[:_PROJECTS_LISTED], (f"{len(rest)} more projects", sum(share for _, share in rest))]
+
+
+def _days(week: Week) -> Text:
+    named = ((time.strftime("%a", time.strptime(day.date, "%Y-%m-%d")), day.points) for day in week.days)
+    return Text("By day: " + ", ".join(f"{name} {'?' if used is None else points(used)}" for name, used in named))
+
+
 def _timed_list(use: QuotaUse, title: str, events: list[tuple[float, str, str]]) -> list[RenderableType]:
     if not events:
         return []
@@ -181,6 +197,10 @@ def _timed_list(use: QuotaUse, title: str, events: list[tuple[float, str, str]])
 def whole(answer: WindowAnswer) -> list[RenderableType]:
     use = answer.use
     parts: list[RenderableType] = [Text(heading(use), "bold")]
+    if week := answer.week:
+        parts += [Text(week.budget.sentence())] if week.budget else []
+        parts += model_limit_lines(week.model_limits, time.time())
+        parts += [_days(week)] if use.window.readings else []
     if use.sessions:
         parts.append(Text(SHARES_OF, "dim"))
     if use.prediction_error is not None:
@@ -189,7 +209,9 @@ def whole(answer: WindowAnswer) -> list[RenderableType]:
         )
     parts += map(Text, notes(answer))
     if use.sessions:
-        parts += ["", shares_table(session_shares(use), cause_shares(use))]
+        projects = project_shares(use) if week else []
+        sessions = [] if week and len(use.sessions) > _SESSIONS_LISTED + 1 else session_shares(use)
+        parts += ["", shares_table(projects, sessions, cause_shares(use))]
     if len(use.models) > 1:
         parts.append(Text(", ".join(f"{name} {formats.share(share)}" for name, share in model_shares(use)[:4])))
     listed = _timed_list(use, "Costliest turns", costliest_turns(use))

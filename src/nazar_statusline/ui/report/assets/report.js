@@ -15,6 +15,14 @@ function lanesOf(windows) {
   return lanes;
 }
 
+// Where the week would stand if it were spread evenly over the work days.
+function evenPaceAt(windows, seconds) {
+  const points = windows.findLast(({ evenPace }) => evenPace?.[0][0] <= seconds && seconds < evenPace.at(-1)[0] - 0.5)?.evenPace;
+  if (!points) return null;
+  const next = points.findIndex(([time]) => time > seconds), [from, low] = points[next - 1], [until, high] = points[next];
+  return low + ((high - low) * (seconds - from)) / (until - from);
+}
+
 function drawQuota(quota) {
   const card = append(document.getElementById("quota"), "div", "card"), lanes = lanesOf(quota.windows);
   const readings = quota.windows.flatMap((window) => window.readings);
@@ -24,15 +32,20 @@ function drawQuota(quota) {
   const named = runOuts.length > RUN_OUTS_NAMED ? `${runOuts.length} times, last ${runOuts.at(-1)}` : runOuts.join("; ");
   append(card, "h3", "", `${quota.label} window, ${quota.account}`);
   append(card, "p", "muted", `Highest reading ${percent(highest)}` + (runOuts.length ? `. Ran out ${named}` : ""));
-  const times = [...new Set(lanes.flat().map(([seconds]) => seconds))].sort((first, second) => first - second);
+  const paced = quota.windows.flatMap((window) => window.evenPace ?? []).filter(([seconds]) => seconds >= data.since && seconds <= data.until);
+  const hasPace = quota.windows.some((window) => window.evenPace);
+  if (hasPace) append(card, "p", "muted", "The dashed line is the even pace. Above it, the week will not last.");
+  const times = [...new Set([...lanes.flat(), ...paced].map(([seconds]) => seconds))].sort((first, second) => first - second);
+  const pace = { label: "Even pace", stroke: colour("muted"), width: 1.5, dash: [5, 4], points: { show: false } };
   const held = (points) => {
     const at = new Map(points);
     let last = null;
     return times.map((seconds) => (last = at.has(seconds) ? at.get(seconds) : last));
   };
   const margin = Math.max(120, (times.at(-1) - times[0]) / 100);
-  chart(card, [times, ...lanes.map(held)], {
-    series: lanes.map((lane, place) => curve(place ? `Login ${place + 1}` : "Used", place ? "mark" : "line")),
+  const used = lanes.map((lane, place) => curve(place ? `Login ${place + 1}` : "Used", place ? "mark" : "line"));
+  chart(card, [times, ...lanes.map(held), ...(hasPace ? [times.map((seconds) => evenPaceAt(quota.windows, seconds))] : [])], {
+    series: hasPace ? [...used, pace] : used,
     format: percent,
     top: Math.max(100, highest),
     span: [times[0] - margin, times.at(-1) + margin],
