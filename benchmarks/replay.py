@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from recorded import folder_to_test_on, index_of
 
-from nazar_statusline.core.savings.history import Request, SessionHistory
-from nazar_statusline.core.savings.replay import Assumptions, Change, Conversation, replay
-from nazar_statusline.history.queries.replay_input import replay_input
 from nazar_statusline.history.queries.scope import Scope
 from nazar_statusline.history.queries.window_work import compaction_request
+from nazar_statusline.savings.from_index import replay_input
+from nazar_statusline.savings.replay import Assumptions, Change, Conversation, replay
+from nazar_statusline.savings.requests import Request, SessionHistory
 
 _REQUESTS_AFTER = 30
 

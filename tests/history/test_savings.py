@@ -1,13 +1,17 @@
 """`savings` replays the user's own history, and applies and undoes what it advises."""
 
 import json
+import re
+import shlex
 import sys
 import time
 
 import pytest
 from support.history import record, report_data, write_history
 from support.payloads import DAY, HOUR
-from support.transcripts import line, prompt, refusal, used, write_transcript
+from support.transcripts import append, line, prompt, refusal, used, with_usage, write_transcript
+
+from nazar_statusline.core.price_table import RATES
 
 OPUS = "claude-opus-5"
 ORIGINAL = b'{\r\n\t"model": "opus",\r\n\t"env": {"TOKEN": "SECRET"}\r\n}'
@@ -36,11 +40,11 @@ def cold_returns(home):
     return conversation(home, "cold", 25, growth=200, first=120_000, pause=2 * HOUR)
 
 
-def subagents(home, model):
+def subagents(home, model, at=None, read=30_000, agent="1", **more):
     conversation(home, "parent", 20)
-    fields = {"model": model, "at": time.time() - DAY, "session": "parent", "isSidechain": True}
-    responses = (used(f"h{step}", 0, 8000, 30_000, 900, **fields) for step in range(60))
-    write_transcript(home, *responses, session="parent/subagents/agent-1")
+    fields = {"model": model, "at": at or time.time() - DAY, "session": "parent", "isSidechain": True, **more}
+    responses = (used(f"h{agent}{step}", 0, 8000, read, 900, **fields) for step in range(60))
+    write_transcript(home, *responses, session=f"parent/subagents/agent-{agent}")
 
 
 def large_start(home):
@@ -49,7 +53,11 @@ def large_start(home):
 
 
 def options(home, *arguments):
-    return [option["name"] for option in home.json("savings", *arguments)["options"]]
+    return [option["name"] for option in settings_in(home.json("savings", *arguments))]
+
+
+def settings_in(found):
+    return [option for option in found["options"] if option["name"] not in ("main-model", "advisor")]
 
 
 @pytest.mark.parametrize(
@@ -60,17 +68,18 @@ def options(home, *arguments):
         (lambda home: subagents(home, OPUS), ["subagent-model"]),
         (large_start, ["smaller-start"]),
         (lambda home: subagents(home, "claude-haiku-4-5-20251001"), []),
+        (lambda home: subagents(home, OPUS, attributionAgent="fork"), []),
         (lambda home: [conversation(home, f"short{number}", 8) for number in range(20)], []),
         (lambda home: conversation(home, "under 150k", 1200, growth=100), []),
     ],
-    ids=["long", "cold", "dear subagents", "large start", "cheap subagents", "short", "long but small"],
+    ids=["long", "cold", "dear subagents", "large start", "cheap subagents", "forks", "short", "long but small"],
 )
 def test_each_history_gets_its_own_advice(home, history, expected):
     history(home)
     found = home.json("savings")
-    assert [option["name"] for option in found["options"]] == expected
+    assert [option["name"] for option in found["options"]] == [*expected, "main-model"]
     assert all(0 <= option["low"] < option["high"] < 1 for option in found["options"])
-    assert ("Nothing worth changing" in home.run("savings")) == (not expected)
+    assert ("No setting would have saved" in home.run("savings")) == (not expected)
 
 
 def test_a_lower_point_is_not_advised_for_what_the_applied_one_saves_already(home):
@@ -93,7 +102,7 @@ def test_the_figure_of_one_cold_prompt_by_hand(home):
 def test_nothing_counts_twice_in_together(home):
     conversation(home, "both", 25, growth=200, first=300_000, pause=2 * HOUR)
     found = home.json("savings")
-    highs = [option["high"] for option in found["options"]]
+    highs = [option["high"] for option in settings_in(found)]
     assert len(highs) == 2
     assert max(highs) <= found["togetherHigh"] < min(1, sum(highs))
 
@@ -104,7 +113,7 @@ def test_together_leaves_out_a_compaction_of_a_context_that_is_then_cleared(home
         transcript.write(prompt("go", at=after_the_break, session="s1"))
         transcript.write(used("back", 0, 315_000, 0, 300, model=OPUS, at=after_the_break, session="s1"))
     found = home.json("savings")
-    fresh_start, compact_earlier = found["options"]
+    fresh_start, compact_earlier = settings_in(found)
     assert found["togetherWithout"] == [compact_earlier["name"]] == ["compact-earlier"]
     assert found["togetherLow"] == fresh_start["low"]
     assert found["togetherHigh"] == fresh_start["high"]
@@ -115,7 +124,7 @@ def test_it_says_how_many_windows_would_have_lasted(home):
     start = time.time() - 3 * DAY - 60
     with long_contexts(home).open("a") as transcript:
         transcript.write(refusal(start + 4.9 * HOUR, start + 5 * HOUR, "long"))
-    assert "Of the 1 window that ran out, 1 would have lasted." in home.run("savings")
+    assert "You would not have hit the limit on" in home.run("savings")
 
 
 def test_too_little_history_is_said(home):
@@ -140,7 +149,7 @@ def test_it_takes_periods_and_projects_works_without_transcripts_and_is_in_the_a
 
 def test_every_surface_has_the_replays_advice_and_figure(home):
     cold_returns(home)
-    (option,) = home.json("savings")["options"]
+    (option,) = settings_in(home.json("savings"))
     figure = f"~{round(100 * option['low'])} to {round(100 * option['high'])}%"
     assert figure in home.json("explain", "cold")["advice"][0]
     assert figure in home.json("explain", "--quota", "7d")["advice"][0]
@@ -164,7 +173,9 @@ def test_an_applied_option_is_so_already_and_its_undoing_gives_the_same_bytes(ho
     assert name in options(home)
     assert "SECRET" not in home.run("savings", "--apply", name, "--yes")
     assert name not in options(home)
-    assert "too early to tell" in home.run("savings")
+    screen = home.run("savings")
+    assert f"{name} is applied" in screen
+    assert "would have saved 3%" not in screen
     assert f"{name} is still applied" in home.run("uninstall")
     home.run("savings", "--undo", name)
     assert [path.read_bytes() for path in (home.settings, home.nazar / "statusline.toml")] == before
@@ -189,15 +200,71 @@ def test_a_variable_that_would_outrank_the_window_is_named(home):
     assert "CLAUDE_CODE_AUTO_COMPACT_WINDOW is set" in said
 
 
-def test_after_a_change_it_compares_the_use_a_prompt(home):
-    conversation(home, "before", 60, growth=2000)
-    home.run("savings", "--apply", "compact-earlier", "--yes")
-    conversation(home, "since", 55, growth=500, pause=1, ago=-2)
+@pytest.mark.parametrize(("model", "since"), [("claude-haiku-4-5", 0), (OPUS, 1)])
+def test_after_a_change_it_shows_the_use_that_the_change_aims_at(home, model, since):
+    subagents(home, OPUS)
+    home.run("savings", "--apply", "subagent-model", "--yes")
+    subagents(home, model, at=time.time() + 2, agent="2")
     (trial,) = home.json("savings")["applied"]
-    assert trial["promptsBefore"] == 60
-    assert trial["promptsSince"] == 55
-    assert trial["change"] == pytest.approx(-0.42, abs=0.01)
-    assert f"~{-trial['change']:.0%} less use a prompt, over 60 prompts before and 55 since" in home.run("savings")
+    assert (round(trial["before"], 2), trial["since"], trial["promptsBefore"]) == (0.91, since, 20)
+    screen = " ".join(home.run("savings").split())
+    assert f"Subagents on larger models: 91% of your use before, {since:.0%} since." in screen
+    assert ("not taking effect" in screen) == bool(since)
+
+
+def test_haikus_higher_price_for_a_long_prompt_counts(home):
+    subagents(home, OPUS, read=142_000)
+    (option,) = settings_in(home.json("savings"))
+    dear = 60 * (8000 + 1420 + 4500)
+    real = dear + 20_000 + 19 * 1000 + sum(200 + 10 * step for step in range(19)) + 20 * 1500
+    on_haiku = RATES["claude-haiku-5-5"][1].input / RATES[OPUS][0].input
+    assert option["high"] == pytest.approx(dear * (1 - 1.25 * on_haiku) / real, abs=0.0001)
+
+
+def test_the_two_that_trade_quality_come_last_and_are_advice_only(home):
+    path = cold_returns(home)
+    call = {"type": "advisor_message", "model": OPUS, "input_tokens": 900_000, "output_tokens": 0}
+    append(path, with_usage(used("asks", 1, model=OPUS, at=time.time() - 9, session="cold"), iterations=[call]))
+    found = home.json("savings")
+    fresh_start, main_model, advisor = found["options"]
+    assert [main_model["name"], advisor["name"]] == ["main-model", "advisor"]
+    assert main_model["high"] == pytest.approx((1 - advisor["high"]) * (1 - 2 / 5), abs=0.001)
+    assert found["togetherHigh"] == fresh_start["high"]
+    assert "These trade quality" in home.run("savings")
+    assert "advice only" in home.run("savings", "--apply", "main-model", code=1)
+    assert "main-model" not in home.run("savings", "--help")
+
+
+@pytest.mark.parametrize(
+    ("name", "place", "settings", "named"),
+    [
+        (
+            "subagent-model",
+            "shop/.claude",
+            {"env": {"CLAUDE_CODE_SUBAGENT_MODEL": "opus"}},
+            "CLAUDE_CODE_SUBAGENT_MODEL",
+        ),
+        ("subagent-model", ".claude", {"model": 5}, "skips all of"),
+        ("compact-earlier", ".claude", {"autoCompactEnabled": False}, "autoCompactEnabled"),
+        ("compact-earlier", ".claude", {"env": {"DISABLE_AUTO_COMPACT": "1"}}, "DISABLE_AUTO_COMPACT"),
+        ("compact-earlier", "shop/.claude", {"autoCompactWindow": 600_000}, "shop/.claude/settings.json"),
+    ],
+)
+def test_a_change_that_would_not_work_is_refused_with_the_reason(home, name, place, settings, named):
+    home.write("shop/notes", "")
+    write_transcript(home, used("a", 1000, cwd=str(home.path / "shop")))
+    home.write(f"{place}/settings.json", settings)
+    assert named in home.run("savings", "--apply", name, "--yes", code=1)
+    assert not home.settings.exists() or home.read(home.settings) == settings
+
+
+def test_advice_on_another_period_can_be_followed_as_printed(home):
+    long_contexts(home, ago=40 * DAY)
+    (advice,) = home.json("explain", "long")["advice"]
+    point = int(re.match(r"Compact at (\d+)k", advice)[1])
+    said = home.run(*shlex.split(advice.split("`")[1])[1:], "--yes")
+    assert "no saving" not in said
+    assert home.read(home.settings)["autoCompactWindow"] == 1000 * point + 33_000
 
 
 @pytest.mark.parametrize(("split", "is_cold"), [((300_000, 0), True), ((0, 300_000), False)], ids=["5m", "1h"])
@@ -213,7 +280,7 @@ def test_a_real_compaction_is_cold_by_the_caches_own_lifetime(home, split, is_co
     fields = {"model": OPUS, "at": began, "isSidechain": True}
     write_transcript(home, *(used(f"h{step}", 20_000, **fields) for step in range(20)), session="s1/subagents/agent-1")
     compaction = 5 * 8000 + (300_000 if is_cold else 3000)
-    (option,) = home.json("savings")["options"]
+    (option,) = settings_in(home.json("savings"))
     assert option["how"].endswith(f"took ~{400_000 / (730_000 + compaction):.0%}")
 
 

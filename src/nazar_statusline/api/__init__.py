@@ -1,5 +1,6 @@
 """The numbers behind the line, for Python programs. Nothing here raises on a damaged file."""
 
+from nazar_statusline.api.change import Change, ChangePart, ChangeStep, explain_change
 from nazar_statusline.api.contexts import explain_session
 from nazar_statusline.api.limits import Limits, Provider, Window, read_limits
 from nazar_statusline.api.quota import (
@@ -23,6 +24,9 @@ __all__ = [
     "Apart",
     "AppliedSaving",
     "CauseShare",
+    "Change",
+    "ChangePart",
+    "ChangeStep",
     "DayUse",
     "Explanation",
     "Limits",
@@ -44,6 +48,7 @@ __all__ = [
     "TurnShare",
     "Window",
     "estimate_savings",
+    "explain_change",
     "explain_quota",
     "explain_session",
     "read_limits",

@@ -12,7 +12,7 @@ from nazar_statusline.system import timestamps
 from nazar_statusline.system.json_keys import json_members
 
 if TYPE_CHECKING:
-    from nazar_statusline.history.quota_explanation import WindowAnswer
+    from nazar_statusline.explain.quota import WindowAnswer
 
 WINDOWS = {"5h": quota.FIVE_HOUR, "7d": quota.SEVEN_DAY}
 
@@ -136,8 +136,8 @@ def explain_quota(
     Returns None if there is nothing to explain. It brings the index up to date, which takes seconds the first time.
     """
     # No other part of the API needs their libraries.
+    from nazar_statusline.explain.quota import explain_window
     from nazar_statusline.history.index import Index
-    from nazar_statusline.history.quota_explanation import explain_window
 
     if window not in WINDOWS:
         raise ValueError(f"window is {window!r}, and must be one of {', '.join(WINDOWS)}")

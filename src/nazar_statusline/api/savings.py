@@ -15,7 +15,7 @@ from nazar_statusline.system import timestamps
 from nazar_statusline.system.json_keys import json_members
 
 if TYPE_CHECKING:
-    from nazar_statusline.history.savings import SavingsAnswer
+    from nazar_statusline.savings.answer import SavingsAnswer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,23 +33,22 @@ class SavingOption:
 
 @dataclass(frozen=True, kw_only=True)
 class AppliedSaving:
-    """How the use has moved since an option was applied.
-
-    `change` is that of the use per prompt, as a fraction, and None while it is too early to tell.
-    """
+    """An applied option. `before` and `since` are the fractions of the use that it aims at, or None without any use."""
 
     name: str
     applied_at: str
     prompts_before: int
     prompts_since: int
-    change: float | None
+    before: float | None
+    since: float | None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Savings:
     """What a replay of the history advises.
 
-    `basis` is "quota" or "usd", and `options` has the largest first. `from_` is the JSON key `from`.
+    `basis` is "quota" or "usd", and `options` has the largest first, and those that trade quality last. `from_` is the
+    JSON key `from`.
     """
 
     schema_version: int = 1
@@ -79,7 +78,7 @@ def estimate_savings(
     """Replay a period, by default the last 30 days. Returns None if this Python cannot open the index."""
     from nazar_statusline.history.index import Index
     from nazar_statusline.history.queries.scope import Scope, account_in_scope
-    from nazar_statusline.history.savings import USUAL_DAYS, savings_question
+    from nazar_statusline.savings.answer import USUAL_DAYS, savings_question
 
     end = _seconds(until) or LATEST_TIME
     start = _seconds(since)
@@ -110,7 +109,7 @@ def savings_of(answer: "SavingsAnswer", problems: list[str]) -> Savings:
         has_enough_history=answer.has_enough_history,
         options=tuple(
             SavingOption(name=one.name, low=round(one.low, 4), high=round(one.high, 4), how=one.how)
-            for one in answer.savings
+            for one in (*answer.savings, *answer.trade_offs)
         ),
         together_low=round(together.low, 4) if together else None,
         together_high=round(together.high, 4) if together else None,
@@ -121,7 +120,8 @@ def savings_of(answer: "SavingsAnswer", problems: list[str]) -> Savings:
                 applied_at=timestamps.write(trial.applied_at),
                 prompts_before=trial.prompts_before,
                 prompts_since=trial.prompts_since,
-                change=trial.change,
+                before=trial.before,
+                since=trial.since,
             )
             for trial in answer.trials
         ),

@@ -8,13 +8,14 @@ import click
 from nazar_statusline.api import Explanation, QuotaExplanation
 from nazar_statusline.api.quota import WINDOWS, explanation_of, model_limit_of
 from nazar_statusline.cli import common, periods
+from nazar_statusline.cli.scopes import ask, scope_of
 from nazar_statusline.cli.session import session_ids
 from nazar_statusline.client import profile
 from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.core.values import clean
 from nazar_statusline.explain.explainer import Explainer
+from nazar_statusline.explain.quota import explain_window
 from nazar_statusline.history.index import Index
-from nazar_statusline.history.quota_explanation import explain_window
 from nazar_statusline.sessions.snapshots import Ambiguous, Snapshots
 from nazar_statusline.sessions.transcript_lookup import find_transcript
 from nazar_statusline.store import captures, plans
@@ -27,21 +28,61 @@ from nazar_statusline.store.home import Home
     "--quota", "window", type=click.Choice(list(WINDOWS)), is_flag=False, flag_value="5h", help="What used the quota."
 )
 @click.option("--at", callback=periods.moment, metavar="TIME", help=f"The window that held this time. {periods.WHEN}")
+@click.option("--change", is_flag=True, help="Why you use more or less than before.")
+@click.option("--since", callback=periods.moment, metavar="WHEN", help="With --change, the period. Default: 7d.")
+@click.option("--project", metavar="NAME", help="With --change, only this project.")
 @common.account_option
 @common.json_option
-def explain(wanted: str | None, window: str | None, at: float | None, config_dir: str | None, as_json: bool) -> None:
-    """What fills a session's context, or with --quota why you hit your limit.
+def explain(
+    wanted: str | None,
+    window: str | None,
+    at: float | None,
+    change: bool,
+    since: float | None,
+    project: str | None,
+    config_dir: str | None,
+    as_json: bool,
+) -> None:
+    """What fills a context; with --quota, what used the limit; with --change, why your use has changed.
 
     By default the current session, else the latest one of this folder; and the current window, else the last one. Exits
     with 3 if there is no transcript, or nothing to explain.
     """
+    common.at_most_one(change=change, quota=window or at)
+    if not change and (since is not None or project):
+        raise click.UsageError("--since and --project go with --change.")
     index = Index(Home(), config_dir, common.progress)
-    if window is None and at is None:
+    if change and not wanted:
+        _explain_change(index, since, project, config_dir, as_json)
+    elif window is None and at is None and not change:
         _explain_session(index, wanted, config_dir, as_json)
     elif wanted:
-        raise click.UsageError("--quota and --at cover all of an account's sessions, so name none.")
+        raise click.UsageError("--quota, --at and --change cover all of an account's sessions, so name none.")
     else:
         _explain_quota(index, window or "5h", at, config_dir, as_json)
+
+
+def _explain_change(
+    index: Index, since: float | None, project: str | None, config_dir: str | None, as_json: bool
+) -> None:
+    from rich.text import Text
+
+    from nazar_statusline.api.change import change_of
+    from nazar_statusline.explain.change import USUAL_SECONDS, find_change
+    from nazar_statusline.ui.tables import change
+
+    now = time.time()
+    scope = scope_of(now - USUAL_SECONDS if since is None else since, now, project, config_dir)
+    answer = ask(index, scope, lambda database: find_change(database, scope))
+    common.warn(list(answer.warnings))
+    if as_json:
+        common.print_json(change_of(answer, index.problems).as_dict())
+    elif answer.change is not None:
+        common.show(*change.whole(answer))
+    else:
+        common.show(*map(Text, change.notes(answer)))
+    if answer.lacking:
+        common.unknown(f"too little history to compare: {answer.lacking}.")
 
 
 def _explain_quota(index: Index, window: str, at: float | None, config_dir: str | None, as_json: bool) -> None:

@@ -10,8 +10,8 @@ from nazar_statusline.client import profile
 from nazar_statusline.core import quota
 from nazar_statusline.core.values import clean, string, whole
 from nazar_statusline.explain.explainer import Explainer
+from nazar_statusline.explain.quota import explain_window
 from nazar_statusline.history.index import Index
-from nazar_statusline.history.quota_explanation import explain_window
 from nazar_statusline.sessions.accounts import account_quota
 from nazar_statusline.sessions.snapshots import Snapshots
 from nazar_statusline.store import plans

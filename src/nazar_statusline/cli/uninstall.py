@@ -19,7 +19,8 @@ from nazar_statusline.install.launcher import Pins
 from nazar_statusline.install.purge import Leftover, Purge
 from nazar_statusline.install.savings_edits import plan_undo
 from nazar_statusline.install.uninstalling import plan_uninstall
-from nazar_statusline.store import applied_savings, own_files
+from nazar_statusline.savings import applied as applied_savings
+from nazar_statusline.store import own_files
 from nazar_statusline.store.home import Home
 
 

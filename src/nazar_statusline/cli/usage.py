@@ -1,6 +1,5 @@
 """usage, report and history."""
 
-import operator
 import sys
 import time
 from collections.abc import Iterable
@@ -19,7 +18,7 @@ from nazar_statusline.history.database import Database
 from nazar_statusline.history.index import UNREADABLE, Index
 from nazar_statusline.history.queries import turns_taken
 from nazar_statusline.history.queries.scope import Scope
-from nazar_statusline.history.queries.usage import GROUPINGS, Usage
+from nazar_statusline.history.queries.usage import BY_RESPONSE, GROUPINGS, Group, Usage
 from nazar_statusline.store.home import Home
 from nazar_statusline.ui import hints
 from nazar_statusline.ui.tables import export
@@ -54,22 +53,26 @@ def usage(
     if grouping == "window":
         _show_windows(index, scope, as_csv, as_json)
         return
-    found = ask(index, scope, lambda database: Usage(database, scope))
-    totals = found.by(grouping)
-    if grouping in ("project", "model", "session"):
-        totals = dict(sorted(totals.items(), key=lambda item: (-(item[1].cost or 0), -item[1].tokens.total)))
+
+    def question(database: Database) -> tuple[Usage, list[Group]]:
+        usage = Usage(database, scope, by_response=grouping in BY_RESPONSE)
+        return usage, usage.groups(grouping)
+
+    found, groups = ask(index, scope, question)
     if as_csv or as_json:
-        names = ["key", *export.TOTAL_COLUMNS]
-        rows = [{"key": key} | export.row_of(total, export.TOTAL_COLUMNS) for key, total in totals.items()]
-        if grouping == "session":
-            names.append("name")
-            rows = [row | {"name": found.sessions[str(row["key"])].name} for row in rows]
-        marks = (export.row_of(total, export.MARK_COLUMNS) for total in totals.values())
-        _export([*names, *export.MARK_COLUMNS], map(operator.or_, rows, marks), as_csv)
-    elif totals:
+        more = {"session": ["name"], "branch": ["project"]}.get(grouping, [])
+        rows = (
+            {"key": group.key}
+            | export.row_of(group.total, export.TOTAL_COLUMNS)
+            | dict.fromkeys(more, group.beside)
+            | export.row_of(group.total, export.MARK_COLUMNS)
+            for group in groups
+        )
+        _export(["key", *export.TOTAL_COLUMNS, *more, *export.MARK_COLUMNS], rows, as_csv)
+    elif groups:
         from nazar_statusline.ui.tables import past
 
-        common.show(past.usage_table(found, grouping, totals), "", past.cost_note(found.total()))
+        common.show(past.usage_table(found, grouping, groups), "", past.cost_note(found.total()))
     else:
         click.echo(hints.no_history(index.home, index.options))
 
@@ -126,8 +129,8 @@ def report(
     demo: bool,
 ) -> None:
     """Write an HTML report of sessions, quota, cost and tokens."""
-    from nazar_statusline.core.savings.options import Setup
-    from nazar_statusline.history.savings import setup_of
+    from nazar_statusline.savings.answer import setup_of
+    from nazar_statusline.savings.options import Setup
     from nazar_statusline.ui.demo import Demo
     from nazar_statusline.ui.report.data import report_data
     from nazar_statusline.ui.report.page import render, save

@@ -42,6 +42,12 @@ def shown_name(name: str) -> str:
     return name
 
 
+def family(model_id: str | None) -> str:
+    """Return a name such as `Opus`. Another vendor's model keeps its own."""
+    name = (model_id or "unknown").lower()
+    return next((family.capitalize() for family in FAMILIES if family in name), name)
+
+
 def is_same(first: str | None, second: str | None) -> bool:
     """Return False only if both are known and differ."""
     if not first or not second or first == second:

@@ -13,6 +13,7 @@ READ_WEIGHT = 0.01
 OUTPUT_WEIGHT = 5
 
 _MILLION = 1_000_000
+_FAMILY_BELOW = {"fable": "opus", "mythos": "opus", "opus": "sonnet", "sonnet": "haiku"}
 
 
 class Charged(Protocol):
@@ -66,6 +67,23 @@ def weight(model: str | None, fresh: float, read: float = 0, output: float = 0) 
     return (fresh + READ_WEIGHT * read + OUTPUT_WEIGHT * output) * usual_rate(model).input / _MILLION
 
 
+def rate_for(model: str | None, sent: int) -> Rate:
+    """Return today's rate for a prompt of so many tokens."""
+    longer = [rate for rate in rates_of(model) if 0 < rate.above < sent]
+    return longer[-1] if longer else usual_rate(model)
+
+
+def next_cheaper(model: str | None) -> str | None:
+    """Return the newest model of the family below, or None if there is none."""
+    family = next((name for name in _FAMILY_BELOW if name in (model or "").lower()), None)
+    return _newest_of(_FAMILY_BELOW[family]) if family else None
+
+
+@cache
+def _newest_of(family: str) -> str:
+    return max(name for name in RATES if name.startswith(f"claude-{family}"))
+
+
 @cache
 def rates_of(model: str | None) -> list[Rate]:
     return RATES.get(models.plain_name(model or ""), [])
@@ -77,5 +95,5 @@ def usual_rate(model: str | None) -> Rate:
     rates = rates_of(model)
     if not rates:
         family = next((name for name in models.FAMILIES if name in (model or "").lower()), "sonnet")
-        rates = RATES[max(name for name in RATES if name.startswith(f"claude-{family}"))]
+        rates = RATES[_newest_of(family)]
     return [rate for rate in rates if not rate.above][-1]

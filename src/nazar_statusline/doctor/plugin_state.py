@@ -1,9 +1,8 @@
 """Whether the plugin works in a config dir, and which options do nothing if it does not."""
 
-from nazar_statusline.client import settings
+from nazar_statusline.client import policies, settings
 from nazar_statusline.config.parse import parse
 from nazar_statusline.core.values import at
-from nazar_statusline.doctor import policies
 from nazar_statusline.doctor.installation import Fault
 from nazar_statusline.install import client_version
 from nazar_statusline.install.plugin_folder import plugin_launcher

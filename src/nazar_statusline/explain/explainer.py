@@ -7,12 +7,12 @@ from nazar_statusline.core.context.growth import START
 from nazar_statusline.core.context.policy import StatedWindow
 from nazar_statusline.core.context.window import client_percent
 from nazar_statusline.core.values import text, whole
-from nazar_statusline.explain.advice import advice_on
 from nazar_statusline.explain.contents import Contents
 from nazar_statusline.explain.results import Explanation, Rebuild, Reread, Result, Source, Subagents
 from nazar_statusline.explain.targets import program_of, without_secrets
 from nazar_statusline.ledger import merging
 from nazar_statusline.ledger.rows import Compaction, Response, Rows
+from nazar_statusline.savings.from_transcript import advice_on
 from nazar_statusline.sessions.snapshots import Snapshot, Snapshots
 from nazar_statusline.store import captures
 from nazar_statusline.system import files, timestamps

@@ -17,7 +17,8 @@ from nazar_statusline.install.hooks import Guard
 from nazar_statusline.install.launcher import Launcher
 from nazar_statusline.install.plan import Plan
 from nazar_statusline.install.settings_file import Settings
-from nazar_statusline.store import applied_savings, known_accounts, own_files
+from nazar_statusline.savings import applied as applied_savings
+from nazar_statusline.store import known_accounts, own_files
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import files
 

@@ -1,25 +1,23 @@
 """The plans for `savings --apply` and `--undo`."""
 
-import os
 import time
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
 
-from nazar_statusline.client import settings as client_settings
-from nazar_statusline.client.savings_setup import SUBAGENT_VARIABLES, WINDOW_KEY, WINDOW_VARIABLE
 from nazar_statusline.config import editing
 from nazar_statusline.config.load import load
 from nazar_statusline.core.context.cache import LARGE_CONTEXT
 from nazar_statusline.core.context.policy import USUAL_RESERVE
 from nazar_statusline.core.refusal import Refusal
-from nazar_statusline.core.savings.options import COMPACT_EARLIER, FRESH_START, SUBAGENT_MODEL
 from nazar_statusline.core.values import at, whole
 from nazar_statusline.install import splice
 from nazar_statusline.install.plan import Plan, without_our_edit
 from nazar_statusline.install.settings_file import Settings
-from nazar_statusline.store import applied_savings
+from nazar_statusline.savings import applied as applied_savings
+from nazar_statusline.savings.options import FRESH_START, SUBAGENT_MODEL
+from nazar_statusline.savings.setup import SUBAGENT_VARIABLES, WINDOW_KEY
 from nazar_statusline.store.home import Home
 from nazar_statusline.system import files
 
@@ -43,7 +41,7 @@ def plan_apply(home: Home, config_dir: str, name: str, compact_at: int) -> Plan:
     if name == FRESH_START:
         entry = _turn_on_the_cold_check(home, plan)
     else:
-        edits = _edits(settings, _wanted(name, settings, config_dir, compact_at))
+        edits = _edits(settings, _wanted(name, settings, compact_at))
         plan.edit(settings.encode(_with_edits(settings.text, edits)))
         earlier = _recorded_edits(home, config_dir, applied.get(name, {}))
         entry = {"edits": msgspec.to_builtins(_joined(earlier, edits))}
@@ -87,15 +85,12 @@ def _recorded_edits(home: Home, config_dir: str, entry: dict[str, Any]) -> list[
         raise Refusal(f"{path} is damaged: {error}. Change the settings by hand, and delete that file.") from None
 
 
-def _wanted(name: str, settings: Settings, config_dir: str, compact_at: int) -> dict[tuple[str, ...], object]:
+def _wanted(name: str, settings: Settings, compact_at: int) -> dict[tuple[str, ...], object]:
     """Return the values to set, by their paths in the settings."""
     if name == SUBAGENT_MODEL:
         if not isinstance(settings.document.get("env", {}), dict):
             raise Refusal('"env" in the settings must be an object. Mend it, then try again.')
         return {("env", variable): value for variable, value in SUBAGENT_VARIABLES.items()}
-    if name != COMPACT_EARLIER:
-        raise Refusal(f"only you can choose what {name} leaves out: see /mcp and /memory in Claude Code.")
-    _refuse_if_outranked(settings, config_dir)
     window = compact_at + USUAL_RESERVE
     by_model = settings.document.get("modelSettings")
     paths: list[tuple[str, ...]] = [(WINDOW_KEY,)]
@@ -105,14 +100,6 @@ def _wanted(name: str, settings: Settings, config_dir: str, compact_at: int) -> 
     return {
         path: window for path in paths if not _SMALLEST_WINDOW <= (whole(at(settings.document, *path)) or 0) <= window
     }
-
-
-def _refuse_if_outranked(settings: Settings, config_dir: str) -> None:
-    if os.environ.get(WINDOW_VARIABLE) or at(settings.document, "env", WINDOW_VARIABLE):
-        raise Refusal(f"{WINDOW_VARIABLE} is set, and would outrank {WINDOW_KEY}. Remove it, then try again.")
-    for path in client_settings.managed_paths(config_dir):
-        if at(files.read_object(path), WINDOW_KEY) is not None:
-            raise Refusal(f"{WINDOW_KEY} in {path} would outrank yours. Ask your administrator about it.")
 
 
 def _edits(settings: Settings, wanted: dict[tuple[str, ...], object]) -> list[Edit]:

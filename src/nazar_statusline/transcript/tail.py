@@ -72,6 +72,10 @@ def refusals(path: str) -> list[QuotaWindow]:
     return found
 
 
+def last_folder(path: str) -> str | None:
+    return next((string(record.get("cwd")) for _, _, record in _last_records(path, (b'"cwd"',))), None)
+
+
 def last_used_cache(path: str) -> Cache | None:
     """Return when the cache of the last response runs out, and whose it is. None after a compaction."""
     latest = None

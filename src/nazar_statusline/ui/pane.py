@@ -9,7 +9,7 @@ from nazar_statusline.client.session_registry import WAITING
 from nazar_statusline.core import formats
 from nazar_statusline.core.figures import Figures
 from nazar_statusline.core.quota import QuotaWindow
-from nazar_statusline.history.quota_explanation import WindowAnswer
+from nazar_statusline.explain.quota import WindowAnswer
 from nazar_statusline.line.clock import clock_time
 from nazar_statusline.sessions.snapshots import Snapshot
 from nazar_statusline.ui.tables import explanation, live

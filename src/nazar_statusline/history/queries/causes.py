@@ -1,16 +1,20 @@
-"""What the weight of a response went on. A new cause needs a label here, and its part in `weights_by_cause`."""
+"""What the weight of a response went on. A new cause needs a label here, and its part in `split_by_cause`."""
+
+from collections.abc import Callable
+from functools import partial
 
 from nazar_statusline.core import prices
 from nazar_statusline.ledger.rows import Response
 
 COMPACTIONS = "compactions"
 REBUILDS = "rebuilds"
+START = "start"
 SUBAGENTS = "subagents"
 UNKNOWN = "unknown"
 LABELS = {
     REBUILDS: "cache rebuilds",
     SUBAGENTS: "subagents",
-    "start": "start of the context",
+    START: "start of the context",
     "results": "tool results",
     "prompts": "prompts and notices",
     "output": "the model's output",
@@ -21,20 +25,24 @@ LABELS = {
 
 
 def weights_by_cause(row: Response) -> dict[str, float]:
-    """Return parts that add up to the response's weight."""
+    return split_by_cause(row, row.weight, partial(prices.weight, row.model))
+
+
+def split_by_cause(row: Response, whole: float, use_of: Callable[[int, int], float]) -> dict[str, float]:
+    """Return parts that add up to what the response used. `use_of` measures so many fresh and read tokens."""
     if row.agent is not None:
-        return {SUBAGENTS: row.weight}
+        return {SUBAGENTS: whole}
     if row.message is None:  # the first version of the index kept only its counts
-        return {UNKNOWN: row.weight}
+        return {UNKNOWN: whole}
     if row.read_start is None and row.input + row.written + row.read:
-        return {"advisor": row.weight}
+        return {"advisor": whole}
     parts = {
-        REBUILDS: rebuild_weight(row),
-        "start": prices.weight(row.model, row.fresh_start or 0, row.read_start or 0),
-        "results": prices.weight(row.model, row.fresh_results or 0, row.read_results or 0),
-        "prompts": prices.weight(row.model, row.fresh_prompts or 0, row.read_prompts or 0),
+        REBUILDS: use_of(min(row.lost or 0, row.input + row.written), 0),
+        START: use_of(row.fresh_start or 0, row.read_start or 0),
+        "results": use_of(row.fresh_results or 0, row.read_results or 0),
+        "prompts": use_of(row.fresh_prompts or 0, row.read_prompts or 0),
     }
-    parts["output"] = max(0, round(row.weight - sum(parts.values()), 12))
+    parts["output"] = max(0, round(whole - sum(parts.values()), 12))
     return parts
 
 

@@ -14,6 +14,7 @@ from nazar_statusline.history.queries.scope import OF_THE_ACCOUNT, Scope
 from nazar_statusline.ledger.rows import REFUSAL
 
 _OVERLAPPING_WINDOWS = 8
+_RENDER_DELAY_SECONDS = 2  # the response that brings a lower figure is written down just before that
 TIMED_WINDOWS = quota.FIVE_HOUR, quota.SEVEN_DAY  # each has its own columns
 # A process's first render may repeat what it heard long before, with its last response.
 _HEARD_AT = "CASE WHEN is_first THEN min(time, coalesce(reaches, time)) ELSE time END"
@@ -59,6 +60,14 @@ class PastWindow:
             return self
         since = self.readings[place:]
         return replace(self, start=since[0].time, readings=since, fell_after=self.readings[place - 1].time)
+
+    def parts(self) -> list["PastWindow"]:
+        """Return the window cut at each fall of its figure, the oldest part first."""
+        last = self.since_last_fall()
+        if last is self:
+            return [self]
+        earlier = self.readings[: len(self.readings) - len(last.readings)]
+        return [*replace(self, end=last.start - _RENDER_DELAY_SECONDS, readings=earlier).parts(), last]
 
     def within(self, scope: Scope) -> "PastWindow":
         """Return it with the readings of a period, and the one that held as the period began."""

@@ -26,14 +26,15 @@ AGENT_TYPE = """CASE WHEN agent IS NOT NULL THEN coalesce(
 _PROJECTS = "SELECT DISTINCT project, origin FROM sessions UNION ALL SELECT project, origin FROM moves"
 
 
-def amounts(condition: str, detail: str = "NULL") -> str:
+def amounts(condition: str, details: tuple[str, ...] = ()) -> str:
     """Return the query for all that has a cost: the responses, and what statements add beyond those.
 
-    `detail` is one more column of the responses.
+    `details` are further columns of the responses.
     """
     return f"""SELECT session, time, machine, model, input, output + late_output AS output, written, read, cost,
-            {detail} AS detail FROM responses WHERE {condition}
-        UNION ALL SELECT session, time, machine, unshared_model, 0, 0, 0, 0, unshared, NULL
+            {", ".join(("cost IS NULL", *details))} FROM responses WHERE {condition}
+        UNION ALL SELECT session, time, machine, unshared_model, 0, 0, 0, 0, unshared,
+            {", ".join(("unshared IS NULL", *["NULL"] * len(details)))}
         FROM statements WHERE {condition} AND has_unshared"""
 
 

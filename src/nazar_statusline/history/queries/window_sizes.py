@@ -7,6 +7,7 @@ from functools import cached_property
 from nazar_statusline.core import quota
 from nazar_statusline.core.formats import DAY
 from nazar_statusline.history.database import Database
+from nazar_statusline.history.kept_answers import kept
 from nazar_statusline.history.queries.quota_windows import PastWindow, latest_window, windows_in
 from nazar_statusline.history.queries.scope import Scope
 from nazar_statusline.history.queries.window_work import WindowWork
@@ -31,14 +32,14 @@ class WindowSizes:
         self._weights[window.end] = weight_a_point
 
     def size(self, window: PastWindow) -> float | None:
-        weight = self._weight_a_point(window)
+        weight = self.weight_a_point(window)
         if weight is None or len(self._usual) < _FEWEST_WINDOWS:
             return None
         return weight / statistics.median(self._usual.values())
 
     def is_unusual(self, window: PastWindow) -> bool:
         """Return whether the window lies far outside the spread of the others."""
-        weight = self._weight_a_point(window)
+        weight = self.weight_a_point(window)
         others = [math.log(one) for end, one in self._usual.items() if not quota.same_reset(end, window.end)]
         if weight is None or len(others) < _FEWEST_WINDOWS:
             return False
@@ -46,10 +47,13 @@ class WindowSizes:
         spread = statistics.median(abs(one - middle) for one in others)
         return abs(math.log(weight) - middle) > max(math.log(_SMALLEST_CHANGE), _DEVIATIONS * spread)
 
-    def _weight_a_point(self, window: PastWindow) -> float | None:
+    def weight_a_point(self, window: PastWindow) -> float | None:
+        def work_out() -> float:
+            return WindowWork(self._database, window.since_last_fall()).meter.weight_a_point or 0.0
+
         if window.end not in self._weights:
-            work = WindowWork(self._database, window.since_last_fall())
-            self._weights[window.end] = work.meter.weight_a_point
+            question = "size", window.account, window.readings[-1:]
+            self._weights[window.end] = kept(self._database, question, window.end, float, work_out) or None
         return self._weights[window.end]
 
     @cached_property
@@ -63,7 +67,7 @@ class WindowSizes:
         for days in _DAYS_LOOKED_BACK:
             since = latest.end - days * DAY
             for window in reversed(windows_in(self._database, Scope(since, until, self._account), quota.FIVE_HOUR)):
-                if weight := self._weight_a_point(window):
+                if weight := self.weight_a_point(window):
                     found[window.end] = weight
                 if len(found) == _USUAL_WINDOWS:
                     return found

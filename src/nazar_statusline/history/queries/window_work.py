@@ -58,6 +58,7 @@ class WindowWork:
         self._logins = self._logins_by_session()
         self.counted: list[Work] = []
         self.apart: dict[str, float | None] = {}
+        self.on_credits: list[Work] = []
         self._sort_out(sorted(self._responses() + self._compactions(), key=lambda work: work.time))
         self.meter = self._meter()
 
@@ -154,6 +155,8 @@ class WindowWork:
                 self.counted.append(work)
 
     def _set_apart(self, reason: str, work: Work) -> None:
+        if reason == CREDITS:
+            self.on_credits.append(work)
         if work.cost is not None:
             self.apart[reason] = (self.apart.get(reason) or 0) + work.cost
         elif not work.is_compaction:

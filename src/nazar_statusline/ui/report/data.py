@@ -5,18 +5,21 @@ from typing import Any
 
 from nazar_statusline.core import models, quota
 from nazar_statusline.core.quota.work_days import EVERY_DAY
-from nazar_statusline.core.savings.options import Setup
+from nazar_statusline.explain.change import find_change
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.queries import turns_taken
 from nazar_statusline.history.queries.quota_windows import PastWindow, windows_in
 from nazar_statusline.history.queries.scope import Scope, local_day, model_names
 from nazar_statusline.history.queries.session_use import SessionUse, Use
-from nazar_statusline.history.queries.usage import Total, Usage
-from nazar_statusline.history.savings import SavingsAnswer, find_savings
+from nazar_statusline.history.queries.usage import BY_RESPONSE, Total, Usage
 from nazar_statusline.ledger.rows import Compaction
+from nazar_statusline.savings.answer import SavingsAnswer, find_savings
+from nazar_statusline.savings.options import Setup, command_for
 from nazar_statusline.ui.report import quotas
 from nazar_statusline.ui.report.session import WeighedTurn, costliest, curve, heaviest, subagents
+from nazar_statusline.ui.tables import change as change_wording
 from nazar_statusline.ui.tables import savings as savings_wording
+from nazar_statusline.ui.tables.past import TITLES, title_of
 
 _POINTS_IN_ALL, _MOST_POINTS = 80_000, 400  # for the sessions' curves
 _TURNS_OF_ALL = 10
@@ -67,6 +70,8 @@ def report_data(
             for (account, name), seen in sorted(windows.items())
         ],
         "fiveHourWindows": sorted(explained, key=lambda window: -window["end"]),
+        "change": _change(database, scope),
+        "breakdowns": _breakdowns(database, scope) if total.has_tokens else [],
         "savings": _savings(find_savings(database, scope, setup, {})),
         "growthBySource": _largest(dict(turns_taken.growth_by_source(database, scope))),
         **_by_day(usage, scope),
@@ -76,10 +81,33 @@ def report_data(
 
 def _savings(answer: SavingsAnswer) -> dict[str, Any]:
     return {
-        "options": [{"name": one.name, "span": one.span, "how": one.how} for one in answer.savings],
+        "options": [
+            {"name": one.name, "span": one.span, "how": one.how, "command": command_for(one, answer.setup)}
+            for one in answer.savings
+        ],
+        "tradeOffs": [{"name": one.name, "span": one.span, "how": one.how} for one in answer.trade_offs],
+        "tradeOffsNote": savings_wording.TRADE_OFFS,
         "basis": savings_wording.basis(answer),
         "notes": savings_wording.notes(answer),
     }
+
+
+def _change(database: Database, scope: Scope) -> dict[str, Any]:
+    answer = find_change(database, scope)
+    notes = [*change_wording.notes(answer), *answer.warnings]
+    return {"heading": change_wording.heading(answer), "rows": change_wording.rows(answer), "notes": notes}
+
+
+def _breakdowns(database: Database, scope: Scope) -> list[dict[str, Any]]:
+    usage = Usage(database, scope, by_response=True)
+    return [
+        {
+            "name": grouping,
+            "title": TITLES.get(grouping, grouping.capitalize()),
+            "rows": _largest({title_of(group): group.total.cost or 0 for group in usage.groups(grouping)}),
+        }
+        for grouping in BY_RESPONSE
+    ]
 
 
 class _Sessions:

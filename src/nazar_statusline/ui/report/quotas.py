@@ -4,13 +4,13 @@ from typing import Any
 
 from nazar_statusline.core import formats, quota
 from nazar_statusline.core.quota.work_days import days_between, work_between
-from nazar_statusline.core.savings.options import Setup
+from nazar_statusline.explain.quota import WindowAnswer, answer_for
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.queries.quota_use import QuotaUse
 from nazar_statusline.history.queries.quota_windows import PastWindow
 from nazar_statusline.history.queries.scope import Scope
 from nazar_statusline.history.queries.window_sizes import WindowSizes
-from nazar_statusline.history.quota_explanation import WindowAnswer, answer_for
+from nazar_statusline.savings.options import Setup
 from nazar_statusline.ui.report.thinning import thinned
 from nazar_statusline.ui.tables import quota as wording
 

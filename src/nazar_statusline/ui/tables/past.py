@@ -7,11 +7,12 @@ from rich.text import Text
 
 from nazar_statusline.core import formats
 from nazar_statusline.core.values import text
-from nazar_statusline.history.queries.usage import Total, Usage
+from nazar_statusline.history.queries.usage import Group, Total, Usage
 from nazar_statusline.history.queries.usage_by_window import WindowUsage
 from nazar_statusline.ledger.rows import Turn
 
 _UNKNOWN = "-"
+TITLES = {"week": "Week from", "pr": "Pull request", "mcp": "MCP server"}
 WINDOWS_NOTE = (
     "Size is the work that one point bought, against your median: at 0.5, the same work fills a window twice as fast.\n"
     "~ marks a start that no reading has told."
@@ -26,16 +27,19 @@ def _table_of_totals(first_column: str, *more_columns: str) -> Table:
     return table
 
 
-def usage_table(usage: Usage, grouping: str, totals: dict[str, Total]) -> Table:
-    table = _table_of_totals("Week from" if grouping == "week" else grouping.capitalize())
-    for key, total in totals.items():
-        title = key
+def usage_table(usage: Usage, grouping: str, groups: list[Group]) -> Table:
+    table = _table_of_totals(TITLES.get(grouping, grouping.capitalize()))
+    for group in groups:
+        title = title_of(group)
         if grouping == "session":
-            facts = usage.sessions[key]
-            title = f"{key[:8]} {facts.name or facts.project}"
-        table.add_row(Text(text(title) or _UNKNOWN), *_amounts(total))
+            title = f"{group.key[:8]} {group.beside or usage.sessions[group.key].project}"
+        table.add_row(Text(text(title) or _UNKNOWN), *_amounts(group.total))
     table.add_row("Total", *_amounts(usage.total()), style="bold")
     return table
+
+
+def title_of(group: Group) -> str:
+    return f"{group.key} ({group.beside})" if group.beside else group.key
 
 
 def windows_table(usage: Usage, windows: dict[str, WindowUsage]) -> Table:

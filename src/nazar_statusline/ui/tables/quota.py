@@ -9,9 +9,9 @@ from rich.text import Text
 from nazar_statusline.core import formats, models, quota
 from nazar_statusline.core.quota.budget import points
 from nazar_statusline.core.quota.payer import REASONS
+from nazar_statusline.explain.quota import Week, WindowAnswer
 from nazar_statusline.history.queries import causes
 from nazar_statusline.history.queries.quota_use import QuotaUse
-from nazar_statusline.history.quota_explanation import Week, WindowAnswer
 from nazar_statusline.ui.tables.explanation import bar, clock, rewrote, subagents
 from nazar_statusline.ui.tables.live import model_limit_lines
 

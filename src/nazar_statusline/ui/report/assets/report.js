@@ -85,6 +85,14 @@ function drawDays(id, rows, label, format, parts) {
   ], () => rows);
 }
 
+function setUpBreakdown(choice) {
+  choice.oninput = () => {
+    for (const card of document.querySelectorAll("#breakdown .card")) card.hidden = card.id !== `cost-by-${choice.value}`;
+  };
+  choice.oninput();
+}
+
+document.querySelectorAll("#breakdown-choice").forEach(setUpBreakdown);
 document.querySelectorAll("time").forEach((element) => fillTime(element, +element.dataset.seconds));
 data.quotas.forEach(drawQuota);
 if (data.fiveHourWindows.length) setUpWindows();

@@ -1,14 +1,13 @@
 """What would have saved something in one session, by the same replay as `savings`."""
 
 from nazar_statusline.client import profile
-from nazar_statusline.client.savings_setup import current_setup
 from nazar_statusline.core.context.turns import AUTO
 from nazar_statusline.core.quota.payer import paid_otherwise
-from nazar_statusline.core.savings.building import CompactionRecord, PastResponse, session_history
-from nazar_statusline.core.savings.history import QUOTA, USD
-from nazar_statusline.core.savings.options import Adviser, as_advice
 from nazar_statusline.ledger.rows import Compaction, Response
 from nazar_statusline.options.model import Options
+from nazar_statusline.savings.options import Adviser, as_advice
+from nazar_statusline.savings.requests import QUOTA, USD, CompactionRecord, PastResponse, session_history
+from nazar_statusline.savings.setup import current_setup
 from nazar_statusline.transcript.rebuilds import IDLE
 
 
@@ -23,7 +22,7 @@ def advice_on(
     records = [CompactionRecord(one.time, one.trigger == AUTO, one.before) for one in compactions]
     setup = current_setup(profile.config_dir(), has_cold_check=bool(options.confirm_cold_from))
     session = session_history(past, records, basis, optional_start)
-    return as_advice(Adviser([session], basis, setup).savings(), "this session's use")
+    return as_advice(Adviser([session], basis, setup).savings(), "this session's use", setup)
 
 
 def _as_past(response: Response) -> PastResponse:
@@ -40,4 +39,6 @@ def _as_past(response: Response) -> PastResponse:
         lost=response.lost,
         is_cold_prompt=response.cause == IDLE and response.turn == response.key,
         price=None,
+        agent_type=response.agent_type,
+        is_advisors=response.read_start is None,
     )

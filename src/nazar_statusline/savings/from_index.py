@@ -5,10 +5,16 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from nazar_statusline.core.quota.payer import FAST_MODE, paid_otherwise
-from nazar_statusline.core.savings.building import CompactionRecord, PastResponse, session_history
-from nazar_statusline.core.savings.history import QUOTA, USD, SessionHistory
 from nazar_statusline.history.database import Database
-from nazar_statusline.history.queries.scope import ACTIVE_SESSIONS, IN_THE_PERIOD, Scope, outside_the_plans
+from nazar_statusline.history.queries.scope import ACTIVE_SESSIONS, AGENT_TYPE, IN_THE_PERIOD, Scope, outside_the_plans
+from nazar_statusline.savings.requests import (
+    QUOTA,
+    USD,
+    CompactionRecord,
+    PastResponse,
+    SessionHistory,
+    session_history,
+)
 
 # Whether a response is replayed, given its session, its time and its key.
 Filter = Callable[[str, float, int], bool]
@@ -30,7 +36,7 @@ def replay_input(database: Database, scope: Scope, is_wanted: Filter) -> ReplayI
     rows = database.execute(
         f"""SELECT session, key, credential, is_fast, weight,
             time, model, agent IS NOT NULL, context, input, written, written_for_an_hour, read, output, lost,
-            cause = 'idle' AND turn = key, price
+            cause = 'idle' AND turn = key, price, {AGENT_TYPE}, message IS NOT NULL AND read_start IS NULL
         FROM responses WHERE {IN_THE_PERIOD} ORDER BY session, time""",
         scope.times,
     )

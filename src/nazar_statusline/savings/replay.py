@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from nazar_statusline.core.context.cache import LARGE_CONTEXT
 from nazar_statusline.core.context.compaction import SUMMARY_TOKENS, request_tokens
-from nazar_statusline.core.savings.history import QUOTA, PastCompaction, Request, SessionHistory, rates_of
+from nazar_statusline.savings.requests import QUOTA, PastCompaction, Request, SessionHistory
 
 _FEWEST_OWN_COMPACTIONS = 5
 _OUTPUT_OF_A_REREAD = 150  # tokens, for the call of the tool
@@ -105,12 +105,11 @@ def as_measured(session: SessionHistory, share: float, subagents_share: float) -
 
 def can_be_cheaper(request: Request) -> bool:
     name = (request.model or "").lower()
-    return "claude" in name and _CHEAPEST_FAMILY not in name
+    return "claude" in name and _CHEAPEST_FAMILY not in name and not request.is_a_forks
 
 
 def _on_a_smaller_model(request: Request, assumed: Assumptions, basis: str) -> float:
-    rates = rates_of(basis, assumed.subagent_model, False)
-    return assumed.subagent_effort * rates.use_of(request.fresh, request.read, request.output)
+    return assumed.subagent_effort * request.use_on(assumed.subagent_model, basis)
 
 
 class Conversation:

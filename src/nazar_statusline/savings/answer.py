@@ -7,51 +7,65 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
 
-from nazar_statusline.client.savings_setup import current_setup
 from nazar_statusline.core import formats, quota
-from nazar_statusline.core.savings.history import QUOTA, SessionHistory
-from nazar_statusline.core.savings.options import Adviser, Saving, Setup, as_advice
-from nazar_statusline.core.savings.replay import Replayed, as_measured
+from nazar_statusline.core.context.policy import USUAL_RESERVE
+from nazar_statusline.core.values import LATEST_TIME, at, whole
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.queries import turns_taken
 from nazar_statusline.history.queries.quota_use import QuotaUse
 from nazar_statusline.history.queries.quota_windows import PastWindow, windows_in
-from nazar_statusline.history.queries.replay_input import replay_input
 from nazar_statusline.history.queries.scope import Scope, Selection
 from nazar_statusline.options.model import Options
-from nazar_statusline.store import applied_savings
+from nazar_statusline.savings import applied as applied_savings
+from nazar_statusline.savings.from_index import replay_input
+from nazar_statusline.savings.options import USUAL_POINT, Adviser, Saving, Setup
+from nazar_statusline.savings.replay import Replayed, as_measured
+from nazar_statusline.savings.requests import QUOTA, SessionHistory
+from nazar_statusline.savings.setup import current_setup
 from nazar_statusline.store.home import Home
 
 USUAL_DAYS = 30
 FEWEST_REQUESTS = 20
-FEWEST_PROMPTS = 50  # on each side of a change. One prompt can use a hundred times what another does
+_STILL_THERE = 0.03  # of the use
 
 
 @dataclass(frozen=True)
 class Trial:
-    """An applied option. `change` is that of the use per prompt, and None while it is too early to tell."""
+    """An applied option. `before` and `since` are the fractions of the use that it aims at, or None without any."""
 
     name: str
     applied_at: float
+    compact_at: int
     prompts_before: int
     prompts_since: int
-    change: float | None
+    requests_since: int
+    before: float | None
+    since: float | None
+
+    @property
+    def is_without_effect(self) -> bool:
+        is_still_there = self.since is not None and self.since >= max(_STILL_THERE, (self.before or 0) / 2)
+        return is_still_there and self.requests_since >= FEWEST_REQUESTS
 
 
 @dataclass(frozen=True)
 class SavingsAnswer:
     """The answer of `savings`.
 
-    `would_have_lasted` is how many of the windows that `ran_out`, in the harsh case and in the likely one.
+    `would_have_lasted` is how many of the windows that `ran_out` at these times, in the harsh case and in the likely
+    one.
     """
 
     scope: Scope
     basis: str
     requests: int
+    setup: Setup
+    first_at: float | None = None
     savings: list[Saving] = field(default_factory=list)
+    trade_offs: list[Saving] = field(default_factory=list)
     together: Saving | None = None
     together_without: tuple[str, ...] = ()
-    ran_out: int = 0
+    ran_out: tuple[float, ...] = ()
     would_have_lasted: tuple[int, int] = (0, 0)
     trials: list[Trial] = field(default_factory=list)
 
@@ -69,22 +83,22 @@ def savings_question(
 ) -> Callable[[Database], SavingsAnswer]:
     """Return the question for the index, given the settings of that config dir and what was applied there."""
     applied = applied_savings.in_force(home, config_dir, bool(options.confirm_cold_from))
-    applied_at = {name: entry["at"] for name, entry in applied.items()}
-    return lambda database: find_savings(database, scope, setup_of(options, config_dir), applied_at)
+    return lambda database: find_savings(database, scope, setup_of(options, config_dir), applied)
 
 
-def find_savings(database: Database, scope: Scope, setup: Setup, applied_at: dict[str, float]) -> SavingsAnswer:
+def find_savings(database: Database, scope: Scope, setup: Setup, applied: applied_savings.Applied) -> SavingsAnswer:
     selection = Selection(database, scope)
     basis, sessions = replay_input(database, scope, lambda session, moment, key: selection.holds(session, moment))
     requests = sum(len(session.main) + len(session.of_subagents) for session in sessions.values())
-    trials = [_trial(database, scope, basis, name, moment) for name, moment in applied_at.items()]
-    answer = SavingsAnswer(scope, basis, requests, trials=trials)
+    trials = [_trial(database, scope, name, entry) for name, entry in applied.items()]
+    answer = SavingsAnswer(scope, basis, requests, setup, trials=trials)
     if not answer.has_enough_history:
         return answer
     first_time = min(request.time for one in sessions.values() for request in (*one.main[:1], *one.of_subagents[:1]))
     weeks = (min(scope.until, time.time()) - first_time) / (7 * formats.DAY)
     adviser = Adviser(list(sessions.values()), basis, setup, weeks)
-    savings = adviser.savings()
+    savings = [saving for saving in adviser.savings() if saving.name not in applied]
+    answer = replace(answer, first_at=first_time, trade_offs=adviser.trade_offs())
     if not savings:
         return answer
     together, left_out = adviser.together(savings)
@@ -99,7 +113,9 @@ def find_savings(database: Database, scope: Scope, setup: Setup, applied_at: dic
     real = _UseOverTime(accounts, adviser.real)
     cases = (_UseOverTime(accounts, replays) for replays in (together.harsh, together.likely))
     fewest, most = sorted(sum(_would_have_lasted(window, real, case) for window in ran_out) for case in cases)
-    return replace(answer, ran_out=len(ran_out), would_have_lasted=(fewest, most))
+    return replace(
+        answer, ran_out=tuple(window.ran_out_at or window.end for window in ran_out), would_have_lasted=(fewest, most)
+    )
 
 
 class _UseOverTime:
@@ -127,33 +143,27 @@ def _would_have_lasted(window: PastWindow, real: _UseOverTime, replayed: _UseOve
     return replayed.between(window.account, window.start, ran_out_at) < time_used * real_use
 
 
-def _trial(database: Database, scope: Scope, basis: str, name: str, applied_at: float) -> Trial:
-    before = replace(scope, since=applied_at - USUAL_DAYS * formats.DAY, until=applied_at)
-    prompts_before, use_before = _prompts_and_use(database, before, basis)
-    prompts_since, use_since = _prompts_and_use(
-        database, Scope(applied_at, account=scope.account, project=scope.project), basis
-    )
-    change = None
-    if min(prompts_before, prompts_since) >= FEWEST_PROMPTS and use_before:
-        change = (use_since / prompts_since) / (use_before / prompts_before) - 1
-    return Trial(name, applied_at, prompts_before, prompts_since, change)
+def _trial(database: Database, scope: Scope, name: str, entry: dict[str, object]) -> Trial:
+    applied_at = float(str(entry["at"]))
+    edits = entry.get("edits")
+    windows = [whole(at(edit, "value")) for edit in (edits if isinstance(edits, list) else ())]
+    compact_at = max(filter(None, windows), default=USUAL_POINT + USUAL_RESERVE) - USUAL_RESERVE
+
+    def look_at(since: float, until: float) -> tuple[int, int, float | None]:
+        period = replace(scope, since=since, until=until)
+        selection = Selection(database, period)
+        basis, sessions = replay_input(database, period, lambda session, moment, _: selection.holds(session, moment))
+        prompts = sum(turn.session in sessions for turn in turns_taken.turns(database, period))
+        requests = sum(len(session.main) + len(session.of_subagents) for session in sessions.values())
+        return prompts, requests, Adviser(list(sessions.values()), basis, Setup()).aimed_at(name, compact_at)
+
+    prompts_before, _, before = look_at(applied_at - USUAL_DAYS * formats.DAY, applied_at)
+    prompts_since, requests_since, since = look_at(applied_at, LATEST_TIME)
+    return Trial(name, applied_at, compact_at, prompts_before, prompts_since, requests_since, before, since)
 
 
-def _prompts_and_use(database: Database, scope: Scope, basis: str) -> tuple[int, float]:
-    """Return the prompts of a period, and its use.
-
-    The use includes the compactions' own requests, of which compacting earlier makes more.
-    """
-    selection = Selection(database, scope)
-    found_basis, sessions = replay_input(database, scope, lambda session, moment, key: selection.holds(session, moment))
-    prompts = sum(turn.session in sessions for turn in turns_taken.turns(database, scope))
-    if found_basis != basis:
-        return 0, 0
-    return prompts, Adviser(list(sessions.values()), basis, Setup()).real_use
-
-
-def advice_on_window(database: Database, use: QuotaUse, setup: Setup) -> tuple[str, ...]:
-    """Return the advice, with figures that rest on the same shares as the rest of the window's explanation."""
+def savings_in_window(database: Database, use: QuotaUse, setup: Setup) -> list[Saving]:
+    """Return what would have saved, by the same shares as the rest of the window's explanation."""
     counted = {work.key for work in use.work}
     _, sessions = replay_input(database, Scope(use.start, use.window.end), lambda _, __, key: key in counted)
     measured = []
@@ -161,4 +171,4 @@ def advice_on_window(database: Database, use: QuotaUse, setup: Setup) -> tuple[s
         history = sessions.get(session) or SessionHistory(other_use=share)  # no transcript has its requests
         subagents_share = sum(group.share for group in use.subagents if group.session == session)
         measured.append(as_measured(history, share, subagents_share))
-    return as_advice(Adviser(measured, QUOTA, setup).savings(), "this window's use")
+    return Adviser(measured, QUOTA, setup).savings()

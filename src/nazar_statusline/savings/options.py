@@ -1,17 +1,24 @@
 """Which changes would have saved something, and how much: each from a harsh case to a likely one."""
 
+from collections import Counter
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
-from nazar_statusline.core import formats
+from nazar_statusline.core import formats, models, prices
 from nazar_statusline.core.context.cache import LARGE_CONTEXT
-from nazar_statusline.core.savings.history import SessionHistory
-from nazar_statusline.core.savings.replay import Change, Replayed, can_be_cheaper, likely_assumptions, replay
+from nazar_statusline.savings.replay import Change, Replayed, can_be_cheaper, likely_assumptions, replay
+from nazar_statusline.savings.requests import SessionHistory
 
 COMPACT_EARLIER = "compact-earlier"
 FRESH_START = "fresh-start"
 SUBAGENT_MODEL = "subagent-model"
 SMALLER_START = "smaller-start"
+MAIN_MODEL = "main-model"
+ADVISOR = "advisor"
+APPLICABLE = COMPACT_EARLIER, FRESH_START, SUBAGENT_MODEL
+TRADE_OFFS = MAIN_MODEL, ADVISOR  # they give up quality, which we cannot measure
+BY_HAND = {SMALLER_START: "/mcp and /memory", MAIN_MODEL: "/model", ADVISOR: "/advisor"}
 NOT_COUNTED = {
     COMPACT_EARLIER: "what a summary loses",
     FRESH_START: "the prompts that needed their context",
@@ -22,14 +29,22 @@ USUAL_POINT = 200_000
 _POINTS = (500_000, 400_000, 300_000, 250_000, USUAL_POINT, 150_000)  # any lower costs more than it saves
 _WORTH_SAYING = 0.03
 _WORTH_A_LOWER_POINT = 0.01
+_MORE_TOKENS_ON_A_CHEAPER_MODEL = 1.25  # in the harsh case
+_ADVISORS_WORK_REDONE = 0.5  # by the main model, in the harsh case
 
 
 class Setup(NamedTuple):
-    """What is so already. `compacts_at` is None where no setting says."""
+    """What is so already. `compacts_at` is None where no setting says.
+
+    `obstacles` pairs an option with why it cannot be applied, and `flags` is what a command needs to reach this
+    account.
+    """
 
     compacts_at: int | None = None
     has_cold_check: bool = False
     has_small_subagents: bool = False
+    obstacles: tuple[tuple[str, str], ...] = ()
+    flags: str = ""
 
 
 @dataclass(frozen=True)
@@ -49,6 +64,14 @@ class Saving:
         if low == high:
             return f"~{high}%"
         return f"~{low} to {high}%"
+
+
+def command_for(saving: Saving, setup: Setup) -> str | None:
+    """Return the command that makes just this change, whatever period it was found in, or None if none would."""
+    if saving.name not in APPLICABLE or saving.name in dict(setup.obstacles):
+        return None
+    point = f" --point {formats.count(saving.change.compact_at)}" if saving.change.compact_at else ""
+    return f"nazar-statusline savings --apply {saving.name}{point}{setup.flags}"
 
 
 class Estimate(NamedTuple):
@@ -92,6 +115,43 @@ class Adviser:
         found = [self._compact_earlier(), self._fresh_start(), self._subagent_model(), self._smaller_start()]
         worthwhile = [one for one in found if one and one.high >= _WORTH_SAYING and one.low >= 0]
         return sorted(worthwhile, key=lambda saving: -saving.high)
+
+    def trade_offs(self) -> list[Saving]:
+        """Return what would save by giving up quality, the largest first."""
+        found = [self._main_model(), self._advisor()] if self.real_use else []
+        return sorted((one for one in found if one.high >= _WORTH_SAYING), key=lambda saving: -saving.high)
+
+    def _main_model(self) -> Saving:
+        real = moved = 0.0
+        by_move: Counter[str] = Counter()
+        for session in self._sessions:
+            for request in (*session.main, *(one for one in session.of_subagents if one.is_a_forks)):
+                if cheaper := prices.next_cheaper(request.model):
+                    real += request.use
+                    moved += min(request.use, request.use_on(cheaper, self._basis))
+                    by_move[f"{models.family(cheaper)} in place of {models.family(request.model)}"] += 1
+        harsh = max(0, real - _MORE_TOKENS_ON_A_CHEAPER_MODEL * moved)
+        moves = ", and on ".join(move for move, _ in by_move.most_common())
+        return Saving(MAIN_MODEL, harsh / self.real_use, (real - moved) / self.real_use, f"Work on {moves} (/model)")
+
+    def _advisor(self) -> Saving:
+        share = sum(session.advisor_use for session in self._sessions) / self.real_use
+        how = f"Turn off /advisor, the second model that Claude consults: it took {formats.share(share)}"
+        return Saving(ADVISOR, (1 - _ADVISORS_WORK_REDONE) * share, share, how)
+
+    def aimed_at(self, name: str, compact_at: int) -> float | None:
+        """Return the fraction of the use that an option is meant to do away with, or None without any use."""
+        use = 0.0
+        for session in self._sessions:
+            if name == SUBAGENT_MODEL:
+                requests = [one for one in session.of_subagents if can_be_cheaper(one)]
+            elif name == FRESH_START:
+                requests = [one for one in session.main if one.is_cold_prompt and one.context >= LARGE_CONTEXT]
+            else:  # the client compacts only after the request that passes the point
+                pairs = pairwise(session.main)
+                requests = [one for earlier, one in pairs if min(earlier.context, one.context) > compact_at]
+            use += sum(request.use for request in requests)
+        return use / self.real_use if self.real_use else None
 
     def together(self, savings: list[Saving]) -> Combination:
         """Replay them at once, so that nothing counts twice, and leave out any that adds nothing to those before it.
@@ -197,8 +257,16 @@ def _bears_on(change: Change, session: SessionHistory, peak: int) -> bool:
     )
 
 
-def as_advice(savings: list[Saving], whole: str) -> tuple[str, ...]:
-    """Return a sentence for each, with its figure as a part of `whole`, such as "this window"."""
+def as_advice(savings: list[Saving], whole: str, setup: Setup) -> tuple[str, ...]:
+    """Return a sentence for each, with its figure as a part of `whole`, such as "this window", and what to do."""
     return tuple(
-        f"{saving.how}. That would have saved {saving.span} of {whole} ({saving.name})." for saving in savings[:3]
+        f"{saving.how}. That would have saved {saving.span} of {whole} ({saving.name}).{_next_step(saving, setup)}"
+        for saving in savings[:3]
     )
+
+
+def _next_step(saving: Saving, setup: Setup) -> str:
+    if command := command_for(saving, setup):
+        return f" Run `{command}`."
+    obstacle = dict(setup.obstacles).get(saving.name)
+    return f" But {obstacle}" if obstacle else ""

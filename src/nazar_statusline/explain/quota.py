@@ -8,7 +8,6 @@ from nazar_statusline.core import quota
 from nazar_statusline.core.quota import QuotaWindow
 from nazar_statusline.core.quota.budget import Budget, budget_of
 from nazar_statusline.core.quota.work_days import bounds_of_day
-from nazar_statusline.core.savings.options import Setup
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.index import Index
 from nazar_statusline.history.kept_answers import kept
@@ -18,7 +17,8 @@ from nazar_statusline.history.queries.quota_windows import PastWindow, latest_wi
 from nazar_statusline.history.queries.scope import Scope, Selection
 from nazar_statusline.history.queries.week_split import Day, days_of
 from nazar_statusline.history.queries.window_sizes import WindowSizes
-from nazar_statusline.history.savings import advice_on_window, setup_of
+from nazar_statusline.savings.answer import savings_in_window, setup_of
+from nazar_statusline.savings.options import Saving, Setup, as_advice
 from nazar_statusline.sessions.accounts import account_quota
 from nazar_statusline.store import plans
 
@@ -37,7 +37,7 @@ class Week:
 @dataclass(frozen=True)
 class _Kept:
     use: QuotaUse
-    advice: tuple[str, ...]
+    savings: list[Saving]
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class WindowAnswer:
     """
 
     use: QuotaUse
+    savings: list[Saving]
     advice: tuple[str, ...]
     size: float | None = None
     is_unusual: bool = False
@@ -112,19 +113,19 @@ def answer_for(
 ) -> WindowAnswer | None:
     def work_out() -> _Kept:
         use = use_of(database, window)
-        advice = advice_on_window(database, use, setup)
+        savings = savings_in_window(database, use, setup)
         running_work = use.work if window.end > time.time() else []
-        return _Kept(replace(use, window=replace(window, readings=[]), facts={}, work=running_work), advice)
+        return _Kept(replace(use, window=replace(window, readings=[]), facts={}, work=running_work), savings)
 
     question = window.account, window.name, window.start, window.readings[-1:], setup, time.tzname
     found = kept(database, question, window.end, _Kept, work_out)
     facts = Selection(database, Scope(), only=found.use.sessions).facts
     use = replace(found.use, window=window.since_last_fall(), facts=facts)
-    advice = found.advice
+    answer = WindowAnswer(use, found.savings, as_advice(found.savings, "this window's use", setup))
     if not (window.readings or use.sessions or use.apart):
         return None
     if window.name != quota.FIVE_HOUR or use.weight_a_point is None:
-        return WindowAnswer(use, advice)
+        return answer
     sizes = sizes or WindowSizes(database, window.account)
     sizes.remember(window, use.weight_a_point)
-    return WindowAnswer(use, advice, sizes.size(window), sizes.is_unusual(window))
+    return replace(answer, size=sizes.size(window), is_unusual=sizes.is_unusual(window))
