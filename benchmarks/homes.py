@@ -7,6 +7,7 @@ import random
 import shutil
 import subprocess
 import time
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -20,6 +21,7 @@ _RECORDED = json.loads(_RECORDING.read_text().splitlines()[2])["stdin"]
 class Home:
     def __init__(self, scratch: Path, name: str) -> None:
         self.path = scratch / "homes" / name
+        self.mark = f"{zlib.crc32(name.encode()) % 16**4:04x}"  # in its sessions' ids, so that no other home has them
         self.program = scratch / "product/bin/nazar-statusline"
         self.nazar = self.path / ".nazar"
         self.settings = self.path / ".claude/settings.json"
@@ -114,7 +116,7 @@ class Home:
             reset, weekly_reset = (moment - moment % length + length for length in (18_000, 7 * 86_400))
             record = template | {
                 "time": moment,
-                "session": f"{session:08}-0000-0000-0000-000000000000" if a_session < records else "benchmark",
+                "session": f"{session:08}-{self.mark}-0000-0000-000000000000" if a_session < records else "benchmark",
                 "project": f"project-{session % 30}",
                 "origin": [f"{session % 30:012}", f"project-{session % 30}"],
                 "turn": 1 + step // 2,

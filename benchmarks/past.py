@@ -72,14 +72,14 @@ def _usage(home: Home, binary: Path) -> None:
     shutil.rmtree(home.path)
 
 
-def _with_a_past(scratch: Path, days: int, transcript_days: int = 30) -> Home:
+def _with_a_past(scratch: Path, days: int, transcript_days: int = 30, name: str = "past") -> Home:
     """The index has it all, and as the client leaves them, only the latest transcripts are still there."""
     before_the_reading = time.time()
-    home = with_sessions(scratch, f"past-{days}", 1)
+    home = with_sessions(scratch, f"{name}-{days}", 1)
     home.fill_history(_RECORDS_A_DAY * days, days=days)
     for oldest in range(days, 0, -transcript_days):
         shutil.rmtree(home.path / ".claude/projects")
-        transcripts.fill_days(home.path / ".claude", range(max(0, oldest - transcript_days), oldest))
+        transcripts.fill_days(home.path / ".claude", range(max(0, oldest - transcript_days), oldest), home.mark)
         for path in (home.path / ".claude/projects").rglob("*.jsonl"):
             os.utime(path, (before_the_reading, before_the_reading))  # or `limits` too would open the index
         home.cli("usage")
@@ -108,6 +108,26 @@ def _as_the_past_grows(scratch: Path) -> None:
     for name, pattern in (("The index", "index/*"), ("The archive", "history/*/*/*"), ("The log", "history/*.jsonl")):
         sizes = (sum(path.stat().st_size for path in home.nazar.glob(pattern)) for home in homes.values())
         print(f"| {name}, MB | {' | '.join(f'{size / 1e6:.0f}' for size in sizes)} |")
+
+
+def _three_machines(scratch: Path, days: int = 365) -> None:
+    """A later `usage` with a year of heavy use on each of three machines, against that on one."""
+    folder = scratch / "homes/synced"
+    homes = [_with_a_past(scratch, days, name=name) for name in ("alone", "first", "second", "third")]
+    folder.mkdir()
+    for home in homes[1:]:
+        home.cli("config", "set", "sync_folder", str(folder))
+        home.cli("config", "set", "machine_name", home.path.name)
+        home.cli("usage")
+    alone, *_, synced = homes
+    pairs = [[_timed([home.program, "usage"], home)[0] for home in (alone, synced)] for _ in range(3 * _RUNS)]
+    one, three = map(statistics.median, zip(*pairs, strict=True))
+    before = {path: path.stat().st_mtime_ns for path in folder.rglob("*.gz")}
+    transcripts.write(synced.transcript.with_stem("today"), 400_000, time.time() - 600, random.Random(0))
+    synced.cli("usage")
+    changed = sum(path.stat().st_mtime_ns != before.get(path) for path in folder.rglob("*.gz"))
+    print(f"\n`usage` with three machines: {three:.2f} s, {three / one:.2f} × one.")
+    print(f"New work rewrote {changed} of {len(before):,} files.")
 
 
 def _one_more_response(scratch: Path, responses: int) -> float:
@@ -140,6 +160,7 @@ def report(scratch: Path, rival_package: Path, real_projects: Path | None) -> No
             transcripts.copy(real_projects, home.path / ".claude", times)
             _usage(home, binary)
     _as_the_past_grows(scratch)
+    _three_machines(scratch)
     short, long = (_one_more_response(scratch, responses) for responses in (200, 20_000))
     print(f"\nOne more response in a session of 20,000: {long:.2f} s, {long / short:.2f} × the same in one of 200.")
     home = Home(scratch, "explain")

@@ -91,10 +91,10 @@ def turn(session: str, number: int, asked_at: float) -> str:
     return prompt + _line("assistant", session, 2 * number + 1, asked_at + 1, message=answer)
 
 
-def fill_days(config_dir: Path, days_ago: range) -> None:
+def fill_days(config_dir: Path, days_ago: range, mark: str) -> None:
     """A session every three hours."""
     for number in range(8 * days_ago.start, 8 * days_ago.stop):
-        write(_path(config_dir, number), 400_000, time.time() - 600 - 10_800 * number, random.Random(number))
+        write(_path(config_dir, number, mark), 400_000, time.time() - 600 - 10_800 * number, random.Random(number))
 
 
 def copy(projects: Path, config_dir: Path, times: int) -> None:
@@ -108,5 +108,5 @@ def copy(projects: Path, config_dir: Path, times: int) -> None:
         target.write_bytes(data)
 
 
-def _path(config_dir: Path, number: int) -> Path:
-    return config_dir / f"projects/-work-project-{number % 100:02}/{number:08}-0000-4000-8000-000000000000.jsonl"
+def _path(config_dir: Path, number: int, mark: str = "0000") -> Path:
+    return config_dir / f"projects/-work-project-{number % 100:02}/{number:08}-{mark}-4000-8000-000000000000.jsonl"

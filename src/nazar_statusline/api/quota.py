@@ -46,6 +46,12 @@ class ProjectShare:
 
 
 @dataclass(frozen=True, kw_only=True)
+class MachineShare:
+    name: str
+    share: float
+
+
+@dataclass(frozen=True, kw_only=True)
 class DayUse:
     """The points that the week's figure gained on a local day."""
 
@@ -122,6 +128,7 @@ class QuotaExplanation:
     days: tuple[DayUse, ...] = ()
     projects: tuple[ProjectShare, ...] = ()
     model_limits: tuple[ModelLimit, ...] = ()
+    machines: tuple[MachineShare, ...] = ()
 
     def as_dict(self) -> dict[str, Any]:
         """Return what `explain --quota --json` prints."""
@@ -173,7 +180,8 @@ def explanation_of(answer: "WindowAnswer", problems: list[str]) -> QuotaExplanat
             QuotaRebuild(time=timestamps.write(one.time), session_id=one.session, tokens=one.tokens, cause=one.cause)
             for one in use.rebuilds
         ),
-        elsewhere_pct=use.elsewhere,
+        elsewhere_pct=None if answer.may_be_elsewhere else use.elsewhere,
+        machines=tuple(MachineShare(name=name, share=share) for name, share in answer.machines.items()),
         ran_out_at=timestamps.write(ran_out_at) if ran_out_at else None,
         advice=answer.advice,
         warnings=(*problems, *answer.warnings),

@@ -73,6 +73,7 @@ def estimate_savings(
     since: float | datetime | None = None,
     until: float | datetime | None = None,
     project: str | None = None,
+    machine: str | None = None,
     config_dir: ConfigDir = None,
 ) -> Savings | None:
     """Replay a period, by default the last 30 days. Returns None if this Python cannot open the index."""
@@ -86,7 +87,7 @@ def estimate_savings(
         start = min(end, time.time()) - USUAL_DAYS * DAY
     chosen = path_of(config_dir)
     index = Index(Home(), chosen)
-    scope = Scope(start, end, account_in_scope(chosen), project)
+    scope = Scope(start, end, account_in_scope(chosen), project, machine)
     try:
         answer = index.answer(savings_question(index.home, index.options, scope, profile.config_dir(chosen)))
     except Refusal:

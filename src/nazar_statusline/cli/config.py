@@ -91,6 +91,10 @@ class _ListingTheKeys(click.Command):
 def set_value(key: str, value: str, yes: bool) -> None:
     """Set one option. Comments in the file are kept."""
     home = Home()
+    if key == "sync_folder":
+        from nazar_statusline.cli.machines import prepared_folder
+
+        value = prepared_folder(home, value)
     edited = editing.with_values(home, {key: editing.typed_value(key, value)})
     if key == "history_days":
         from nazar_statusline.cli.retention import confirm_history_days
@@ -132,10 +136,24 @@ def _follow_up(home: Home, key: str) -> None:
         from nazar_statusline.cli.install import follow_show
 
         follow_show(home)
+    elif key in ("sync_folder", "machine_name"):
+        from nazar_statusline.cli.machines import follow_the_options
+
+        follow_the_options(home, is_about_the_folder=key == "sync_folder")
     elif key in chosen_options(home):
         from nazar_statusline.cli.plugin import say_if_inert
 
         say_if_inert(home, profile.config_dir())
+
+
+@config.command("forget-machine")
+@click.argument("name")
+@click.option("--yes", is_flag=True, help="Do not ask.")
+def forget_machine(name: str, yes: bool) -> None:
+    """Delete what this machine has read of another."""
+    from nazar_statusline.cli.machines import forget
+
+    forget(Home(), name, is_confirmed=yes)
 
 
 @config.group("import")

@@ -11,11 +11,13 @@ from nazar_statusline.cli import common, periods
 from nazar_statusline.cli.scopes import ask, scope_of
 from nazar_statusline.cli.session import session_ids
 from nazar_statusline.client import profile
+from nazar_statusline.core.formats import DAY
 from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.core.values import clean
 from nazar_statusline.explain.explainer import Explainer
 from nazar_statusline.explain.quota import explain_window
 from nazar_statusline.history.index import Index
+from nazar_statusline.history.queries.scope import Scope
 from nazar_statusline.sessions.snapshots import Ambiguous, Snapshots
 from nazar_statusline.sessions.transcript_lookup import find_transcript
 from nazar_statusline.store import captures, plans
@@ -31,6 +33,7 @@ from nazar_statusline.store.home import Home
 @click.option("--change", is_flag=True, help="Why you use more or less than before.")
 @click.option("--since", callback=periods.moment, metavar="WHEN", help="With --change, the period. Default: 7d.")
 @click.option("--project", metavar="NAME", help="With --change, only this project.")
+@click.option("--machine", metavar="NAME", help="With --change, only this machine.")
 @common.account_option
 @common.json_option
 def explain(
@@ -40,6 +43,7 @@ def explain(
     change: bool,
     since: float | None,
     project: str | None,
+    machine: str | None,
     config_dir: str | None,
     as_json: bool,
 ) -> None:
@@ -49,11 +53,13 @@ def explain(
     with 3 if there is no transcript, or nothing to explain.
     """
     common.at_most_one(change=change, quota=window or at)
-    if not change and (since is not None or project):
-        raise click.UsageError("--since and --project go with --change.")
+    if not change and (since is not None or project or machine):
+        raise click.UsageError("--since, --project and --machine go with --change.")
     index = Index(Home(), config_dir, common.progress)
     if change and not wanted:
-        _explain_change(index, since, project, config_dir, as_json)
+        now = time.time()
+        since = now - 7 * DAY if since is None else since
+        _explain_change(index, scope_of(since, now, project, config_dir, machine), as_json)
     elif window is None and at is None and not change:
         _explain_session(index, wanted, config_dir, as_json)
     elif wanted:
@@ -62,17 +68,13 @@ def explain(
         _explain_quota(index, window or "5h", at, config_dir, as_json)
 
 
-def _explain_change(
-    index: Index, since: float | None, project: str | None, config_dir: str | None, as_json: bool
-) -> None:
+def _explain_change(index: Index, scope: Scope, as_json: bool) -> None:
     from rich.text import Text
 
     from nazar_statusline.api.change import change_of
-    from nazar_statusline.explain.change import USUAL_SECONDS, find_change
+    from nazar_statusline.explain.change import find_change
     from nazar_statusline.ui.tables import change
 
-    now = time.time()
-    scope = scope_of(now - USUAL_SECONDS if since is None else since, now, project, config_dir)
     answer = ask(index, scope, lambda database: find_change(database, scope))
     common.warn(list(answer.warnings))
     if as_json:

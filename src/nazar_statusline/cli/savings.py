@@ -64,6 +64,7 @@ def savings(
     since: float | None,
     until: float | None,
     project: str | None,
+    machine: str | None,
     config_dir: str | None,
     to_apply: str | None,
     point: int | None,
@@ -81,7 +82,7 @@ def savings(
         return
     if since is None:
         since = max(0, min(time.time(), until or time.time()) - USUAL_DAYS * DAY)
-    scope = scope_of(since, until, project, config_dir)
+    scope = scope_of(since, until, project, config_dir, machine)
     index = Index(Home(), config_dir, common.progress)
     answer = ask(index, scope, savings_question(index.home, index.options, scope, folder))
     if to_apply:

@@ -17,6 +17,7 @@ from nazar_statusline.core.values import LATEST_TIME
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.index import UNREADABLE, Index
 from nazar_statusline.history.queries import turns_taken
+from nazar_statusline.history.queries.reach import reach_of_others
 from nazar_statusline.history.queries.scope import Scope
 from nazar_statusline.history.queries.usage import BY_RESPONSE, GROUPINGS, Group, Usage
 from nazar_statusline.store.home import Home
@@ -39,6 +40,7 @@ def usage(
     since: float | None,
     until: float | None,
     project: str | None,
+    machine: str | None,
     config_dir: str | None,
     as_csv: bool,
     as_json: bool,
@@ -48,17 +50,17 @@ def usage(
     if since is None:
         last_day = date.fromtimestamp(min(time.time(), max(1, until or LATEST_TIME) - 1))
         since = periods.midnight(last_day - timedelta(days=_USAGE_DAYS - 1))
-    scope = scope_of(since, until, project, config_dir)
+    scope = scope_of(since, until, project, config_dir, machine)
     index = Index(Home(), config_dir, common.progress)
     if grouping == "window":
         _show_windows(index, scope, as_csv, as_json)
         return
 
-    def question(database: Database) -> tuple[Usage, list[Group]]:
+    def question(database: Database) -> tuple[Usage, list[Group], dict[str, float]]:
         usage = Usage(database, scope, by_response=grouping in BY_RESPONSE)
-        return usage, usage.groups(grouping)
+        return usage, usage.groups(grouping), reach_of_others(database)
 
-    found, groups = ask(index, scope, question)
+    found, groups, reach = ask(index, scope, question)
     if as_csv or as_json:
         more = {"session": ["name"], "branch": ["project"]}.get(grouping, [])
         rows = (
@@ -73,6 +75,7 @@ def usage(
         from nazar_statusline.ui.tables import past
 
         common.show(past.usage_table(found, grouping, groups), "", past.cost_note(found.total()))
+        common.show(*past.reach_notes(reach))
     else:
         click.echo(hints.no_history(index.home, index.options))
 
@@ -123,6 +126,7 @@ def report(
     since: float | None,
     until: float | None,
     project: str | None,
+    machine: str | None,
     config_dir: str | None,
     output: Path | None,
     open_it: bool,
@@ -138,7 +142,7 @@ def report(
     end = min(until or LATEST_TIME, time.time() + MINUTE)  # with room for a clock that was just set back
     if since is None:
         since = end - timedelta(days=7).total_seconds()
-    scope = scope_of(since, end, project, config_dir)
+    scope = scope_of(since, end, project, config_dir, machine)
     index = Index(Home(), config_dir, common.progress)
     if demo:
         data = report_data(Demo().database, replace(scope, account=None), Demo.account_names, Setup())
@@ -161,11 +165,17 @@ def report(
 @csv_option
 @common.json_option
 def history(
-    since: float | None, until: float | None, project: str | None, config_dir: str | None, as_csv: bool, as_json: bool
+    since: float | None,
+    until: float | None,
+    project: str | None,
+    machine: str | None,
+    config_dir: str | None,
+    as_csv: bool,
+    as_json: bool,
 ) -> None:
     """Export the history, one row a turn."""
     common.at_most_one(csv=as_csv, json=as_json)
-    scope = scope_of(since or 0, until, project, config_dir)
+    scope = scope_of(since or 0, until, project, config_dir, machine)
     index = Index(Home(), config_dir, common.progress)
     turns = ask(index, scope, lambda database: turns_taken.turns(database, scope))
     if as_csv or as_json:

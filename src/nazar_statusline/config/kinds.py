@@ -91,8 +91,15 @@ def short_text(most: int) -> Kind:
     )
 
 
+def _is_whole_path(value: object) -> bool:
+    return isinstance(value, str) and "\0" not in value and (value.startswith(("~", "/", "\\\\")) or value[1:2] == ":")
+
+
+FOLDER = accepting(_is_whole_path, 'a whole path, such as "~/Dropbox/nazar"', {"type": "string"})
+
+
 def _account_names(value: object) -> object:
-    if not isinstance(value, dict) or not all(folder.startswith(("~", "/")) or folder[1:2] == ":" for folder in value):
+    if not isinstance(value, dict) or not all(map(_is_whole_path, value)):
         raise ValueError(f'{value!r} is not a table of whole paths and names, such as {{ "~/.claude-work" = "work" }}')
     return {folder: short_text(40).convert(name) for folder, name in value.items()}
 

@@ -43,6 +43,8 @@ _KINDS = {
     "reserve": kinds.TOKENS,
     "fresh_seconds": kinds.integer(1_000_000_000),
     "history_days": kinds.integer(3650),
+    "sync_folder": kinds.FOLDER,
+    "machine_name": kinds.short_text(40),
     "accounts": kinds.ACCOUNT_NAMES,
     "alerts": kinds.FLAG,
     "confirm_cold_from": kinds.TOKENS,

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from nazar_statusline.config.load import load
 from nazar_statusline.core.formats import DAY
-from nazar_statusline.doctor import plugin_state
+from nazar_statusline.doctor import plugin_state, sync_state
 from nazar_statusline.doctor.blockers import client_faults
 from nazar_statusline.doctor.installation import Fault, status
 from nazar_statusline.history import index
@@ -42,6 +42,7 @@ def diagnose(home: Home, config_dir: str) -> Diagnosis:
         )
     faults = [*found.faults, *client_faults(found, config_dir, folder), *_unwritable(home), *_logged(home)]
     faults += filter(None, [plugin_state.fault(home, config_dir)])
+    faults += sync_state.faults(home, config_dir)
     faults += [Fault("index", problem, fix) for problem, fix in index.faults(home)]
     if not found.command or not (found.installed or ownership.is_any_copy_of_ours(found.command)):
         if not any(fault.check == "settings" for fault in faults):

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _SECONDS_FOR_READING = 0.1  # after the imports. With those, and with saving what was read, a render keeps within 0.3 s
 _SECONDS_UNTIL_THE_REST = 10
+_SYNC_SECONDS = 5 * MINUTE
 
 
 def keep_up(home: Home, options: Options, outcome: Outcome, config_dir: str, shows_today: bool) -> None:
@@ -52,7 +53,7 @@ def keep_up(home: Home, options: Options, outcome: Outcome, config_dir: str, sho
         is_done = catch_up(home, options, outcome.inputs.payload.transcript_path, deadline)
     finally:
         if is_done:
-            come_back_in(MINUTE if shows_today else HOUR)
+            come_back_in(MINUTE if shows_today else _SYNC_SECONDS if options.sync_folder else HOUR)
 
 
 def _sign_of_new_sessions(config_dir: str) -> str:

@@ -14,7 +14,8 @@ from nazar_statusline.history.kept_answers import kept
 from nazar_statusline.history.queries import causes
 from nazar_statusline.history.queries.quota_use import QuotaUse, use_of
 from nazar_statusline.history.queries.quota_windows import PastWindow, latest_window, stand_in_window, window_at
-from nazar_statusline.history.queries.scope import Scope, Selection
+from nazar_statusline.history.queries.reach import reach_of_others
+from nazar_statusline.history.queries.scope import Scope, Selection, machine_names
 from nazar_statusline.history.queries.week_split import Day, days_of
 from nazar_statusline.history.queries.window_sizes import WindowSizes
 from nazar_statusline.savings.answer import savings_in_window, setup_of
@@ -23,6 +24,7 @@ from nazar_statusline.sessions.accounts import account_quota
 from nazar_statusline.store import plans
 
 _WORTH_A_WARNING = 0.01
+_CLOCK_SLACK_SECONDS = 300
 
 
 @dataclass(frozen=True)
@@ -53,12 +55,30 @@ class WindowAnswer:
     size: float | None = None
     is_unusual: bool = False
     week: Week | None = None
+    machines: dict[str, float] = field(default_factory=dict)  # their shares, by name
+    reach: dict[str, float] = field(default_factory=dict)  # of the synced ones
+
+    @property
+    def behind(self) -> list[str]:
+        """The machines whose files end before the last reading."""
+        last_read_at = max((reading.time for reading in self.use.window.readings), default=0)
+        return [name for name, reach in self.reach.items() if reach < last_read_at - _CLOCK_SLACK_SECONDS]
+
+    @property
+    def may_be_elsewhere(self) -> list[str]:
+        """The machines whose missing files may hold what seems to have come from none."""
+        until = self.use.elsewhere_until or 0
+        return [name for name, reach in self.reach.items() if reach < until - _CLOCK_SLACK_SECONDS]
 
     @property
     def warnings(self) -> list[str]:
-        if self.use.causes.get(causes.UNKNOWN, 0) < _WORTH_A_WARNING:
-            return []
-        return ["Some causes are unknown, as no transcript of that work is left to tell them."]
+        found = [
+            f"The files of {name} end before this window's last reading, so its work may be missing."
+            for name in self.behind
+        ]
+        if self.use.causes.get(causes.UNKNOWN, 0) >= _WORTH_A_WARNING:
+            found.append("Some causes are unknown, as no transcript of that work is left to tell them.")
+        return found
 
 
 def explain_window(index: Index, name: str, moment: float | None, config_dir: str | None) -> WindowAnswer | None:
@@ -121,7 +141,8 @@ def answer_for(
     found = kept(database, question, window.end, _Kept, work_out)
     facts = Selection(database, Scope(), only=found.use.sessions).facts
     use = replace(found.use, window=window.since_last_fall(), facts=facts)
-    answer = WindowAnswer(use, found.savings, as_advice(found.savings, "this window's use", setup))
+    advice = as_advice(found.savings, "this window's use", setup)
+    answer = WindowAnswer(use, found.savings, advice, machines=_by_name(database, use), reach=reach_of_others(database))
     if not (window.readings or use.sessions or use.apart):
         return None
     if window.name != quota.FIVE_HOUR or use.weight_a_point is None:
@@ -129,3 +150,11 @@ def answer_for(
     sizes = sizes or WindowSizes(database, window.account)
     sizes.remember(window, use.weight_a_point)
     return replace(answer, size=sizes.size(window), is_unusual=sizes.is_unusual(window))
+
+
+def _by_name(database: Database, use: QuotaUse) -> dict[str, float]:
+    names = machine_names(database)
+    shares: dict[str, float] = {}
+    for machine, share in use.machines.items():
+        shares[names[machine]] = shares.get(names[machine], 0) + share
+    return dict(sorted(shares.items(), key=lambda pair: -pair[1]))

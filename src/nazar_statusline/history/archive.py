@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 from nazar_statusline.core.formats import DAY
-from nazar_statusline.history import archive_format, tables
+from nazar_statusline.history import archive_format, machines, tables
 from nazar_statusline.history import database as storage
 from nazar_statusline.history.archive_format import SUFFIX, Unreadable
 from nazar_statusline.history.database import Database, transaction
@@ -85,6 +85,7 @@ class Archive:
     def _read(self, name: str, file: files.Version) -> None:
         documents = archive_format.decode(content_of(file))
         with transaction(self._database):
+            machines.note_archived(self._database, documents[-1][0])
             for _, found in documents:
                 take_in(self._database, found, is_archived=day_of(name) is not None)
             storage.save_cursor(self._database, KIND, name, Cursor(file.size, file.size, file.stamp))
@@ -137,7 +138,10 @@ class Archive:
         by_table = rows_of(database, machine, since if kept else day * DAY, (day + 1) * DAY)
         if kept or by_table:
             _remove_strays(path)
-            files.write(path, kept + archive_format.encode(machine, by_table))
+            document = archive_format.document_of(machine, by_table, machines.name_of(database, machine))
+            query = "SELECT max(written_at) FROM machines WHERE machine = ?"
+            (document.written_at,) = database.execute(query, [machine]).fetchone()
+            files.write(path, kept + archive_format.encode(document))
         else:
             files.remove(path)
         if written := files.version(path):

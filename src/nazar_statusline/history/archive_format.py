@@ -8,16 +8,16 @@ import io
 import re
 import zlib
 from collections.abc import Iterable
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Meta, Raw, Struct
 
 from nazar_statusline.core.values import clean
 from nazar_statusline.history import tables
 from nazar_statusline.ledger import merging
 from nazar_statusline.ledger.costs import totals_by_model
-from nazar_statusline.ledger.rows import Count, Name, Readings, Rows
+from nazar_statusline.ledger.rows import Count, Name, Readings, Rows, Time
 
 FORMAT = "nazar-ledger"
 VERSION = 1
@@ -41,16 +41,24 @@ class _Heading(Struct):
     version: int
 
 
-class Document(_Heading):
+class Document(_Heading, omit_defaults=True):
+    """In a sync folder, `written_at` says how far the machine had come, and `others` when it wrote its latest files."""
+
     machine: Name
     columns: dict[str, tuple[str, ...]]
     rows: Raw
+    name: Name | None = None
+    written_at: Time | None = None
+    others: Annotated[dict[Name, Time], Meta(max_length=100)] = {}
 
 
-def encode(machine: str, by_table: dict[str, list[tuple[Any, ...]]]) -> bytes:
-    """Return one document, packed. Each row has the values of its table's facts, in their order."""
-    columns = {name: _COLUMNS[name] for name in by_table}
-    document = Document(FORMAT, VERSION, machine, columns, Raw(msgspec.json.encode(by_table)))
+def document_of(machine: str, by_table: dict[str, list[tuple[Any, ...]]], name: str | None) -> Document:
+    """Return a document of these rows. Each has the values of its table's facts, in their order."""
+    columns = {table: _COLUMNS[table] for table in by_table}
+    return Document(FORMAT, VERSION, machine, columns, Raw(msgspec.json.encode(by_table)), name)
+
+
+def encode(document: Document) -> bytes:
     return gzip.compress(msgspec.json.encode(document) + b"\n", compresslevel=1, mtime=0)
 
 

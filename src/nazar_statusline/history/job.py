@@ -2,16 +2,17 @@
 
 import math
 import os
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from nazar_statusline.core.values import at, string
+from nazar_statusline.core.values import at, digest, string
 from nazar_statusline.options.model import Options
 from nazar_statusline.store.home import Home
 from nazar_statusline.store.known_accounts import Accounts
-from nazar_statusline.system import files
+from nazar_statusline.system import files, paths
 
 
 @dataclass
@@ -41,7 +42,7 @@ class Job:
     def machine(self) -> str:
         """This machine's id.
 
-        It is random, and lies outside the history, so that a copy of that does not bring it along.
+        It is random, and holds only for the folder in which it was made, so that a copy of that gets its own.
         """
         known = machine_id(self.home)
         if known or not self.is_kept:
@@ -49,10 +50,15 @@ class Job:
         with files.Lock(self.home.state) as lock:
             lock.wait_for("machine")
             if not machine_id(self.home):
-                files.write_versioned(self.home.machine, {"id": os.urandom(4).hex()})
+                files.write_versioned(self.home.machine, {"id": os.urandom(4).hex(), "place": _place(self.home)})
         return machine_id(self.home) or ""
 
 
 def machine_id(home: Home) -> str | None:
-    found = string(at(files.read_versioned(home.machine), "id"))
-    return found if found and found.isalnum() else None
+    saved = files.read_versioned(home.machine)
+    found = string(at(saved, "id"))
+    return found if found and re.fullmatch("[0-9a-f]{8}", found) and at(saved, "place") == _place(home) else None
+
+
+def _place(home: Home) -> str:
+    return digest(f"{os.stat(home.state).st_ino} {paths.real(home.state)}")

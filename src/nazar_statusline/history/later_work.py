@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from nazar_statusline.client import profile
+from nazar_statusline.config.load import load
 from nazar_statusline.core import quota
 from nazar_statusline.core.formats import DAY
 from nazar_statusline.core.quota import QuotaWindow
@@ -18,6 +19,7 @@ from nazar_statusline.transcript import paths, tail
 
 _OLD_FROM_POINTS = 5
 _SHARE_OF_A_CORE = 0.01
+_SYNC_SECONDS = 60  # between looks for other machines' readings
 _REFUSED_WINDOWS = quota.FIVE_HOUR, quota.SEVEN_DAY
 
 
@@ -31,10 +33,15 @@ class LaterWork:
         self._files: list[files.Version] = []
         self._look_again_at = 0.0
         self._has_caught_up = False
+        self._sync_at = -1.0
         self._refusals: dict[str, tuple[str, list[QuotaWindow]]] = {}  # by path, with the file's stamp
 
     def windows(self) -> list[QuotaWindow] | None:
         """Return the account's latest readings, or None if there has been none. A refusal is a reading of 100%."""
+        if time.monotonic() > self._sync_at:
+            self._sync_at = time.monotonic() + _SYNC_SECONDS
+            if load(self._home).sync_folder:
+                self._catch_up()
         known = account_quota(self._home, self._config_dir)
         now = time.time()
         by_name = {window.name: window for window in known or ()}
@@ -53,13 +60,16 @@ class LaterWork:
         """Return today's. If no reading from before today is at hand, the index is asked for one, once."""
         found = budget_of(self.windows() or [], work_days, time.time())
         if found and found.seen_from and not self._has_caught_up:
-            from nazar_statusline.history.index import Index
-
-            self._has_caught_up = True
-            with suppress(Refusal):
-                Index(self._home, self._config_dir).catch_up()
+            self._catch_up()
             return self.budget(work_days)
         return found
+
+    def _catch_up(self) -> None:
+        from nazar_statusline.history.index import Index
+
+        self._has_caught_up = True
+        with suppress(Refusal):
+            Index(self._home, self._config_dir).catch_up()
 
     def model_limits(self) -> list[QuotaWindow]:
         """Return the weekly limits of single models, by `/usage` and by refusals."""

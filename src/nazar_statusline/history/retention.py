@@ -33,6 +33,23 @@ def delete_expired(database: Database, job: Job) -> None:
         delete_sessions(database, expired)
 
 
+def forget_machines(database: Database, machines: list[str]) -> None:
+    """Delete other machines' work. What our own transcripts hold of it is read again."""
+    named = "machine IN (SELECT value FROM json_each(?))"
+    listed = json.dumps(machines)
+    with transaction(database):
+        query = f"SELECT session FROM sessions WHERE {named} UNION SELECT session FROM quarters WHERE {named}"
+        sessions = [session for (session,) in database.execute(query, [listed, listed])]
+        for table in tables.ALL[1:]:
+            tables.delete(database, table, named, listed)
+        left = "SELECT 1 FROM responses WHERE session = ?1 UNION ALL SELECT 1 FROM statements WHERE session = ?1"
+        shared = {session for session in sessions if database.execute(left, [session]).fetchone()}
+        delete_sessions(database, set(sessions) - shared)
+        tables.mark_unsettled(database, [(session, tables.WHOLE) for session in shared])
+        database.execute(f"DELETE FROM machines WHERE {named}", [listed])
+        database.execute("DELETE FROM files WHERE kind = 'transcript'")
+
+
 def delete_sessions(database: Database, sessions: set[str]) -> None:
     named = "session IN (SELECT value FROM json_each(?))"
     listed = json.dumps(list(sessions))

@@ -7,6 +7,8 @@ CREATE INDEX refusals ON statements (session, time) WHERE kind = 'refusal';
 CREATE INDEX five_hour_used_up ON statements (session, time) WHERE five_hour >= 100;
 CREATE INDEX seven_day_used_up ON statements (session, time) WHERE seven_day >= 100;
 CREATE TABLE kept_answers (question, until, answer, UNIQUE (until, question));
+-- `written_at` is that of a machine's newest file in the sync folder, and `others` what that says of its other files.
+CREATE TABLE machines (machine PRIMARY KEY, name, written_at, others) WITHOUT ROWID;
 CREATE TABLE model_names (id PRIMARY KEY, name) WITHOUT ROWID;
 
 -- The ledger, added up for each quarter of an hour.

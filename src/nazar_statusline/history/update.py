@@ -7,12 +7,13 @@ from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from typing import TypeVar
 
 from nazar_statusline.core.values import string
-from nazar_statusline.history import accounts, live_quota, retention, settlement, today
+from nazar_statusline.history import accounts, live_quota, machines, retention, settlement, today
 from nazar_statusline.history import database as storage
 from nazar_statusline.history.archive import Archive
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.job import Job
 from nazar_statusline.history.logs import LogReader
+from nazar_statusline.history.sync import Sync
 from nazar_statusline.history.transcripts import TranscriptReader
 from nazar_statusline.options.model import Options
 from nazar_statusline.store import captures
@@ -36,11 +37,15 @@ def no_progress(total: int) -> AbstractContextManager[Callable[[int], None]]:
 def update(database: Database, job: Job, progress: Progress = no_progress) -> bool:
     """Read what is new, settle it, and keep it. Returns False if the job's deadline left some of that undone."""
     settlement.follow_the_price_table(database)
+    machines.note_own_name(database, job)
     archive = Archive(database, job)
     transcripts = TranscriptReader(database, job)
     readers = archive, LogReader(database, job), transcripts
     with progress(sum(reader.unread_bytes for reader in readers)) as job.advance:
         is_read = all([reader.read() for reader in readers])  # noqa: C419  (each has its turn)
+    sync = Sync(database, job) if job.options.sync_folder and job.only is None and not job.is_a_look else None
+    if sync:
+        is_read = sync.read() and is_read
     is_read = is_read and _convert_an_earlier_index(database, job)
     if is_read and job.only is None and not job.unreadable:
         transcripts.forget_what_is_gone()
@@ -52,7 +57,7 @@ def update(database: Database, job: Job, progress: Progress = no_progress) -> bo
         return is_current
     with suppress(OSError):  # the line then shows what it can count itself
         today.leave_note(database, job.home, is_behind=not is_current)
-        live_quota.tell_how_the_day_began(database, job)
+        live_quota.tell_the_line(database, job)
     try:
         is_archived = archive.write(job.deadline + 2 * _SECONDS_FOR_EACH_LATER_PART)
     except OSError as error:
@@ -64,6 +69,8 @@ def update(database: Database, job: Job, progress: Progress = no_progress) -> bo
         from nazar_statusline.history import earlier_index
 
         earlier_index.retire(database, job)
+    if sync and is_current and is_archived:
+        return sync.write(job.deadline + 3 * _SECONDS_FOR_EACH_LATER_PART)
     return is_current and is_archived
 
 

@@ -9,8 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nazar_statusline.client.settings import plugin_ids
+from nazar_statusline.config.load import load
 from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.core.values import at
+from nazar_statusline.history.job import machine_id
+from nazar_statusline.history.sync_folder import SyncFolder
 from nazar_statusline.install import ownership, plugin_folder
 from nazar_statusline.install.chain import Slot
 from nazar_statusline.install.hooks import Guard
@@ -74,6 +77,7 @@ def find_leftovers(home: Home, still_called: Iterable[Path] = ()) -> list[Leftov
     """Return our files by kind, less the launchers that another tool's status line may still call."""
     found = {
         "history and index": _history(home),
+        "this machine's files in the sync folder": _synced(home),
         "options": _named(home.root, r"statusline\.toml(\.before-import(-\d+)?)?"),
         "state and caches": _state(home),
         "launchers and plugin": _launchers(home),
@@ -107,9 +111,23 @@ def _history(home: Home) -> list[Path]:
     return _among([home.history], own_files.is_day_log) + archive + index
 
 
+def _synced(home: Home) -> list[Path]:
+    folder, machine = load(home).sync_folder, machine_id(home)
+    with suppress(OSError):
+        return list(map(Path, SyncFolder(folder).written_by(machine))) if folder and machine else []
+    return []
+
+
 def _state(home: Home) -> list[Path]:
     folders = home.sessions, home.accounts, home.guards, home.headless, home.pauses, home.confirmed
-    notes = home.last_sweep, home.next_catch_up, home.last_good_options, home.indexed_today, home.machine
+    notes = (
+        home.last_sweep,
+        home.next_catch_up,
+        home.last_good_options,
+        home.indexed_today,
+        home.machine,
+        home.last_sync,
+    )
     found = _among(folders, own_files.is_state) + _among([home.results], own_files.is_result)
     found += map(Path, filter(own_files.is_state, notes))
     if re.match(rb"[0-9a-f]+\n\{", files.read(f"{home.cache}/options") or b""):
@@ -169,6 +187,8 @@ def delete_leftovers(home: Home, leftovers: list[Leftover]) -> list[OSError]:
     folders = {Path(folder) for folder in _usual_folders(home)}
     for path in (path for leftover in leftovers for path in leftover.paths):
         folders.update(folder for folder in path.parents if folder.is_relative_to(home.root))
+        if re.fullmatch("[0-9a-f]{8}", path.parent.name):  # a machine's own
+            folders.add(path.parent)
         try:
             if path.is_dir() and not path.is_symlink():
                 shutil.rmtree(path)

@@ -38,6 +38,8 @@ class Options:
     reserve: Annotated[int, "How far below the window the client compacts"] = USUAL_RESERVE
     fresh_seconds: Annotated[int, "How long a capture counts as fresh"] = 120
     history_days: Annotated[int | None, "Days of history to keep, in place of all; 0 records nothing new"] = None
+    sync_folder: Annotated[str | None, "A folder that you sync, through which your machines share their figures"] = None
+    machine_name: Annotated[str | None, "What this machine is called there, in place of its host's name"] = None
     accounts: Annotated[dict[str, str], "A name for each config dir"] = {}
     alerts: Annotated[bool, "Whether the plugin notifies you as a quota runs short, and when it resets"] = True
     alert_at: Annotated[list[float], "Quota percentages at which the plugin notifies you"] = [90]

@@ -104,7 +104,7 @@ def find_savings(database: Database, scope: Scope, setup: Setup, applied: applie
     together, left_out = adviser.together(savings)
     as_one = Saving("together", together.low, together.high, "")
     answer = replace(answer, savings=savings, together=as_one, together_without=left_out)
-    if basis != QUOTA or scope.project:  # a window is its whole account's
+    if basis != QUOTA or scope.project or scope.machine:  # a window is its whole account's
         return answer
     ran_out = [
         one for one in windows_in(database, scope, quota.FIVE_HOUR) if one.ran_out_at and one.start >= scope.since

@@ -31,6 +31,7 @@ class Home:
         self.headless = f"{root}/state/headless"
         self.last_good_options = f"{root}/state/last-good-options.json"
         self.last_sweep = f"{root}/state/sweep.json"
+        self.last_sync = f"{root}/state/sync.json"
         self.next_catch_up = f"{root}/state/catch-up.json"
         self.results = f"{root}/cache/results"
         self.index = f"{root}/index/history.sqlite"

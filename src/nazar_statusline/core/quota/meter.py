@@ -37,6 +37,7 @@ class Reading(NamedTuple):
 class _Stretch:
     """The time from one reading to the next. Its responses are those from place `first` up to `end`."""
 
+    until: float
     first: int
     end: int
     points: float
@@ -82,6 +83,11 @@ class Meter:
             self.elsewhere = self._find_use_elsewhere()
         else:
             self.elsewhere = None
+
+    @property
+    def elsewhere_until(self) -> float | None:
+        """When the last of the use from elsewhere was noticed."""
+        return max((stretch.until for stretch in self._stretches if stretch.elsewhere), default=None)
 
     @property
     def weight_a_point(self) -> float | None:
@@ -197,7 +203,9 @@ def _stretches(
             is_silent = has_a_pause and not has_work_within
         is_timed = not untimed or not any(first <= place < end for place in untimed)
         points = max(0, later.percent - highest)
-        found.append(_Stretch(first, end, points, sum(weights[first:end]), has_a_pause, is_silent, is_timed))
+        found.append(
+            _Stretch(later.time, first, end, points, sum(weights[first:end]), has_a_pause, is_silent, is_timed)
+        )
         highest = max(highest, later.percent)
     return found
 

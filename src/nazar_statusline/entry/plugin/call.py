@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 _LISTENING_SECONDS = 15  # how often an idle session asks whether another has run the quota short, or options changed
 _CATCH_UP_SECONDS = 1  # the client gives all its plugins 1.5 s to end
+_SECONDS_FOR_OTHER_MACHINES = 1
+_SYNC_SECONDS = 300
 _COMMAND = "import sys; sys.path.append(sys.argv.pop(1)); from nazar_statusline.__main__ import main; main()"
 
 
@@ -62,6 +64,8 @@ def _listen(message: Message) -> Answer:
     if message.was_uninstalled():
         return answer
     plugin_sighting.note(message.home, profile.config_dir())
+    if message.options.sync_folder and _is_a_sync_due(message.home):
+        _catch_up(message, 0)
     if message.can_be_seen:
         with Logged(message.home, "plan"):
             from nazar_statusline.store import plans
@@ -72,9 +76,19 @@ def _listen(message: Message) -> Answer:
     return {"askAgainIn": _LISTENING_SECONDS} | answer
 
 
+def _is_a_sync_due(home: Home) -> bool:
+    """Return True every few minutes. A render gives a slow folder up, and a session may have no line."""
+    if 0 <= time.time() - (files.modified_at(home.last_sync) or 0) < _SYNC_SECONDS:
+        return False
+    files.write_versioned(home.last_sync, {})
+    return True
+
+
 def _prompt(message: Message) -> Answer:
     if not message.session_id:  # the module has just been loaded
         plugin_sighting.note(message.home, profile.config_dir())
+        if message.options.sync_folder and message.options.pause_at_day:  # it counts the other machines' work too
+            _catch_up(message, _SECONDS_FOR_OTHER_MACHINES)
     if message.is_typed_prompt and message.work:
         pause.note_typed_prompt(message)
     return {"drop": cold_check.why_to_confirm(message), "orders": pause.orders(message)}
@@ -124,10 +138,15 @@ def _command(*arguments: str) -> list[str]:
 
 
 def _end_of_session(message: Message) -> Answer:
-    """Catch the index up. That is usually done in a moment, and a long read goes on by itself."""
+    _catch_up(message, _CATCH_UP_SECONDS)
+    return {}
+
+
+def _catch_up(message: Message, seconds: float) -> None:
+    """Catch the index up. That is usually done in a moment, and after so many seconds it goes on by itself."""
     home = message.home
     if not message.options.keeps_history or message.was_uninstalled():
-        return {}
+        return
     import os
     import subprocess
     from contextlib import suppress
@@ -139,8 +158,7 @@ def _end_of_session(message: Message) -> Answer:
         command, stdin=nowhere, stdout=nowhere, stderr=nowhere, env=environment, cwd=home.root, start_new_session=True
     )
     with suppress(subprocess.TimeoutExpired):
-        reader.wait(_CATCH_UP_SECONDS)
-    return {}
+        reader.wait(seconds)
 
 
 def _alerts(message: Message) -> Answer:

@@ -58,11 +58,12 @@ class TurnUse(NamedTuple):
 
 @dataclass(frozen=True)
 class QuotaUse:
-    """Shares are of what drew on the window from this machine, the largest first. `elsewhere` is in points."""
+    """Shares are of the known work in the window, the largest first. `elsewhere` is in points, and `machines` by id."""
 
     window: PastWindow
     start: float
     elsewhere: float | None
+    elsewhere_until: float | None
     prediction_error: float | None
     weight_a_point: float | None
     apart: dict[str, float | None]
@@ -71,6 +72,7 @@ class QuotaUse:
     models: dict[str, float]
     projects: dict[str, float]
     days: dict[str, float]
+    machines: dict[str, float]
     turns: list[TurnUse]
     rebuilds: list[RebuildUse]
     subagents: list[SubagentUse]
@@ -78,7 +80,11 @@ class QuotaUse:
     work: list[Work]
 
     def points_of(self, session: str) -> float:
-        return self.sessions.get(session, 0) * max(0, (self.window.percent or 0) - (self.elsewhere or 0))
+        return self.sessions.get(session, 0) * self.own_points
+
+    @property
+    def own_points(self) -> float:
+        return max(0, (self.window.percent or 0) - (self.elsewhere or 0))
 
     def using_now(self, now: float) -> dict[str, float]:
         """Return each session's share of the last few minutes."""
@@ -108,11 +114,13 @@ def use_of(database: Database, whole_window: PastWindow) -> QuotaUse:
     by_model: dict[str, float] = defaultdict(float)
     by_project: dict[str, float] = defaultdict(float)
     by_day: dict[str, float] = defaultdict(float)
+    by_machine: dict[str, float] = defaultdict(float)
     selection = Selection(database, Scope(), only={work.session for work in found.counted})
     for part in parts:
         by_session[part.work.session] += part.share
         by_project[selection.project_at(part.work.session, part.work.time)] += part.share
         by_day[local_day(part.work.time)] += part.share
+        by_machine[part.work.machine] += part.share
         by_model[part.work.model or UNKNOWN] += part.share
         for cause, share in part.by_cause.items():
             by_cause[cause] += share
@@ -120,6 +128,7 @@ def use_of(database: Database, whole_window: PastWindow) -> QuotaUse:
         window=window,
         start=found.start,
         elsewhere=found.meter.elsewhere,
+        elsewhere_until=found.meter.elsewhere_until,
         prediction_error=found.meter.prediction_error(),
         weight_a_point=found.meter.weight_a_point,
         apart=found.apart,
@@ -128,6 +137,7 @@ def use_of(database: Database, whole_window: PastWindow) -> QuotaUse:
         models=_shares(_under_one_id(by_model)),
         projects=_shares(by_project),
         days=_shares(by_day),
+        machines=_shares(by_machine),
         turns=_costliest_turns(database, parts),
         rebuilds=_rebuilds(parts),
         subagents=_subagents(database, parts),

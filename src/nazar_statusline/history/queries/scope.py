@@ -4,10 +4,10 @@ import json
 import os
 import time
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from nazar_statusline.client import profile
 from nazar_statusline.core import models
@@ -23,7 +23,9 @@ OF_THE_ACCOUNT = IN_THE_PERIOD.replace(":until)", ":until AND (:account IS NULL 
 AGENT_TYPE = """CASE WHEN agent IS NOT NULL THEN coalesce(
     agent_type, (SELECT type FROM agents WHERE session = responses.session AND agent = responses.agent)
 ) END"""
-_PROJECTS = "SELECT DISTINCT project, origin FROM sessions UNION ALL SELECT project, origin FROM moves"
+_PROJECTS = (
+    "SELECT DISTINCT project, origin, machine FROM sessions UNION ALL SELECT project, origin, machine FROM moves"
+)
 
 
 def amounts(condition: str, details: tuple[str, ...] = ()) -> str:
@@ -54,6 +56,7 @@ class Scope:
     until: float = LATEST_TIME
     account: str | None = None
     project: str | None = None
+    machine: str | None = None  # by its name
 
     @property
     def times(self) -> dict[str, float]:
@@ -82,12 +85,17 @@ class Selection:
         query = (
             "SELECT session, local_account, coalesce(name, title), project, origin, branch, is_headless FROM sessions"
         )
+        rows: Iterable[tuple[Any, ...]]
         if only is None:
             rows = database.execute(f"{query} WHERE session IN ({ACTIVE_SESSIONS})", scope.times)
         else:
             rows = database.execute(
                 f"{query} WHERE session IN (SELECT value FROM json_each(?))", [json.dumps(list(only))]
             )
+        self.machines = None if scope.machine is None else machines_named(database, scope.machine)
+        if self.machines is not None:
+            on_them = _sessions_on(database, scope, self.machines)
+            rows = (row for row in rows if row[0] in on_them)
         self.facts: dict[str, SessionFacts] = {}
         for session, account, name, project, origin, branch, is_headless in rows:
             projects = [label for _, label in self._moves.get(session, ())] or [labels[project, origin]]
@@ -101,6 +109,26 @@ class Selection:
 
     def holds(self, session: str, moment: float) -> bool:
         return session in self.facts and self.project_at(session, moment) in self._projects
+
+
+def machine_names(database: Database) -> dict[str, str]:
+    """Return each machine's name by its id. One that has told none goes by that."""
+    query = """SELECT machine, max(name) FROM (
+        SELECT DISTINCT machine, NULL AS name FROM sessions UNION ALL SELECT machine, name FROM machines
+    ) GROUP BY machine"""
+    return defaultdict(lambda: UNKNOWN, {machine: text(name) or machine for machine, name in database.execute(query)})
+
+
+def machines_named(database: Database, typed: str) -> set[str]:
+    names = machine_names(database)
+    meant = matching_projects(typed, list(names.values()))
+    return {machine for machine, name in names.items() if name in meant}
+
+
+def _sessions_on(database: Database, scope: Scope, machines: set[str]) -> set[str]:
+    query = f"""SELECT session, machine FROM sessions WHERE session IN ({ACTIVE_SESSIONS})
+        UNION SELECT session, machine FROM quarters WHERE session IN ({ACTIVE_SESSIONS})"""
+    return {session for session, machine in database.execute(query, scope.times) if machine in machines}
 
 
 def matching_projects(typed: str | None, names: list[str]) -> set[str]:
@@ -119,19 +147,19 @@ def project_names(database: Database) -> list[str]:
 def _project_labels(database: Database) -> dict[tuple[str | None, str | None], str]:
     """Return each project's label.
 
-    No path is kept, so two projects of one name are told apart by the end of a digest, as in `backend #3f2a`.
+    No path is kept, so two of one name on one machine are told apart by the end of a digest, as in `backend #3f2a`.
+    Between machines the name alone counts.
     """
-    pairs = database.execute(_PROJECTS).fetchall()
+    rows = database.execute(_PROJECTS).fetchall()
     origins = defaultdict(set)
-    for project, origin in pairs:
+    for project, origin, machine in rows:
         if origin:
-            origins[project].add(origin)
+            origins[project, machine].add(origin)
+    twins = {(project, origin) for (project, _), own in origins.items() if len(own) > 1 for origin in own}
     labels = {}
-    for project, origin in pairs:
+    for project, origin, _ in rows:
         label = text(project) or UNKNOWN
-        if origin and len(origins[project]) > 1:
-            label += f" #{origin[-4:]}"
-        labels[project, origin] = label
+        labels[project, origin] = f"{label} #{origin[-4:]}" if (project, origin) in twins else label
     return labels
 
 

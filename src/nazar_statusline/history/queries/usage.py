@@ -23,6 +23,7 @@ from nazar_statusline.history.queries.scope import (
     amounts,
     local_day,
     local_hour,
+    machine_names,
     one_id_a_model,
 )
 
@@ -103,6 +104,9 @@ class Usage:
             found = _responses(database, scope.since, scope.until)
         else:
             found = _amounts(database, scope)
+        if (machines := self.selection.machines) is not None:
+            found = (one for one in found if one.machine in machines)
+        self.machine_names = machine_names(database)
         self.amounts = [one for one in found if self.selection.holds(one.session, one.time)]
         tokens: dict[str, float] = defaultdict(float)
         for amount in self.amounts:
@@ -160,6 +164,7 @@ GROUPINGS: dict[str, Callable[[Usage, Amount], str]] = {
     "project": lambda usage, amount: usage.selection.project_at(amount.session, amount.time),
     "model": lambda usage, amount: usage.model_ids[amount.model or UNKNOWN],
     "session": lambda usage, amount: amount.session,
+    "machine": lambda usage, amount: usage.machine_names[amount.machine],
     "branch": lambda usage, amount: amount.branch or NONE,
     "pr": lambda usage, amount: usage.pull_requests.of(amount.session, amount.time, amount.branch) or NONE,
     "skill": lambda usage, amount: amount.skill or NONE,

@@ -43,7 +43,7 @@ def usage_by_window(database: Database, scope: Scope, usage: Usage) -> list[Wind
         holder = _holding(known[account], amount) or _guessed(guessed[account], known[account], account, amount.time)
         holder.total.add(amount)
     found = [one for by_account in (known, guessed) for own in by_account.values() for one in own]
-    if scope.project:
+    if scope.project or scope.machine:
         found = [one for one in found if one.total.has_tokens or one.total.cost]
     return sorted(found, key=lambda one: one.window.start)
 

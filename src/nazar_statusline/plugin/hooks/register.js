@@ -1,7 +1,7 @@
 // @ts-check
 // Connects the client's events to the modules beside this one. Whatever fails there, the event goes on.
 import { labelOf } from "./agent-rows.js";
-import { ask, canHold, drawLine, PATIENCE_MS, state } from "./bridge.js";
+import { ask, canHold, drawLine, state } from "./bridge.js";
 import { beginResponse, checkCompaction, checkPrompt, goOnAnyway, shownPause, waitIfPaused } from "./holds.js";
 import { drawPane, installerPath, openPane, PANE } from "./pane.js";
 import { inTurn, lineFor, listen, measure, noteOpening } from "./reports.js";
@@ -70,7 +70,7 @@ export function register(on) {
       await $.command.register({ name: PANE, description, immediate: true });
       await noteOpening($);
       beginCounting(await $.session.usage());
-      const { orders } = await ask($, { kind: "prompt" }, PATIENCE_MS);
+      const { orders } = await ask($, { kind: "prompt" });
       state.wasInSettings ||= await isInSettings($).catch(() => false);
       await readLimits($);
       // The client takes new hooks only until this one returns.

@@ -106,7 +106,7 @@ def _breakdowns(database: Database, scope: Scope) -> list[dict[str, Any]]:
             "title": TITLES.get(grouping, grouping.capitalize()),
             "rows": _largest({title_of(group): group.total.cost or 0 for group in usage.groups(grouping)}),
         }
-        for grouping in BY_RESPONSE
+        for grouping in (*BY_RESPONSE, *["machine"] * (len(usage.by("machine")) > 1))
     ]
 
 

@@ -77,6 +77,11 @@ def cost_note(total: Total) -> str:
     return note
 
 
+def reach_notes(reach: dict[str, float]) -> list[Text]:
+    named = [f"{name} to {time.strftime('%b %d %H:%M', time.localtime(moment))}" for name, moment in reach.items()]
+    return [Text(f"How far the files reach: {', '.join(named)}.")] if named else []
+
+
 def turns_table(turns: list[Turn]) -> Table:
     table = Table(
         "When", "Project", "Model", "Turn", "Context", "Added", "Cost", "Compaction", box=None, pad_edge=False

@@ -14,8 +14,9 @@ from nazar_statusline.history.queries import causes
 from nazar_statusline.history.queries.quota_use import QuotaUse
 from nazar_statusline.ui.tables.explanation import bar, clock, rewrote, subagents
 from nazar_statusline.ui.tables.live import model_limit_lines
+from nazar_statusline.ui.tables.past import reach_notes
 
-SHARES_OF = "Shares are estimates, of what drew on it from this machine."
+SHARES_OF = "Shares are estimates, of your own work in it."
 _SESSIONS_LISTED = 4
 _PROJECTS_LISTED = 6
 _COSTLIEST_LISTED = 3
@@ -93,7 +94,9 @@ def notes(answer: WindowAnswer) -> list[str]:
     """Return a sentence for each thing that the shares leave out, and one if the limit seems to have changed."""
     use = answer.use
     sentences = []
-    if use.elsewhere and use.elsewhere >= 1:
+    if answer.reach or len(answer.machines) > 1:
+        sentences += _machines(answer)
+    elif use.elsewhere and use.elsewhere >= 1:
         sentences.append(
             f"~{round(use.elsewhere)} points of it came while nothing ran here: the web, or another computer."
         )
@@ -105,6 +108,27 @@ def notes(answer: WindowAnswer) -> list[str]:
     if answer.is_unusual and answer.size:
         sentences.append(_unusual_size(answer.size))
     return sentences
+
+
+def _machines(answer: WindowAnswer) -> list[str]:
+    """Return each machine's points, those of none, and how far the other machines' files reach."""
+    use = answer.use
+    parts = []
+    for name, share in answer.machines.items():
+        if use.window.percent is None:
+            parts.append(f"{name} {formats.share(share)}")
+        else:
+            parts.append(f"{name} ~{round(share * use.own_points)}" + ("" if parts else " points"))
+    said = [f"{', '.join(parts)}."] if parts else []
+    if use.elsewhere and use.elsewhere >= 1:
+        if answer.may_be_elsewhere:
+            whose = " or ".join(answer.may_be_elsewhere)
+            said.append(
+                f"~{round(use.elsewhere)} are not accounted for yet: they may be from {whose}, which is behind."
+            )
+        else:
+            said.append(f"~{round(use.elsewhere)} came from none of your machines: the web, an app, or somebody else.")
+    return list(filter(None, (" ".join(said), *(note.plain for note in reach_notes(answer.reach)))))
 
 
 def _about(dollars: float | None) -> str:
