@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from recorded import Work, folder_to_test_on, windows_of, work_by_project
 
-from nazar_statusline.core.quota.meter import Meter, Reading
+from nazar_statusline.core.quota.meter import Meter
+from nazar_statusline.core.quota.stretches import Reading
 
 _FEWEST_RESPONSES = 30
 _FINAL_PERCENT = 60

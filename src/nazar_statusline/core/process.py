@@ -21,6 +21,7 @@ from nazar_statusline.core.values import digest
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nazar_statusline.core.payload import Payload
+    from nazar_statusline.core.quota import QuotaWindow
 
 _PROMPTS_REMEMBERED = 8
 _FINGERPRINTS_REMEMBERED = 8
@@ -114,6 +115,19 @@ class ReportedQuota(Stored):
     unanswered_prompt: str | None = None  # the quota moved during it, before any response had ended
     is_migrated = False  # it has reported a quota, but the older format did not keep which
     is_borrowed = False  # until it reports one, it shows that of the process before it
+
+    def differs_from(self, windows: list[QuotaWindow]) -> bool:
+        """Return whether any of these has moved. One that has reset is dropped, which says nothing of the others."""
+        return any(self.rate_limits.get(window.name) != _as_reported(window) for window in windows)
+
+    def take(self, windows: list[QuotaWindow]) -> None:
+        self.rate_limits = {window.name: _as_reported(window) for window in windows}
+        self.is_migrated = False
+        self.is_borrowed = False
+
+
+def _as_reported(window: QuotaWindow) -> object:
+    return {"used_percentage": window.percent, "resets_at": window.resets_at}
 
 
 class Process(Stored):

@@ -15,6 +15,8 @@ from nazar_statusline.core.session import MOST_PROCESSES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from nazar_statusline.core.context.cache import Cache
     from nazar_statusline.core.context.policy import CompactionPolicy
     from nazar_statusline.core.context.turns import Boundary
@@ -81,37 +83,91 @@ class Outcome:
 
 
 def step(before: SessionState, inputs: Inputs) -> Outcome:
-    """Take one payload into a copy of the state. One that arrives after a newer one changes nothing."""
+    """Take one payload into a copy of the state. It is one of five cases, each with its `_take_` function."""
     payload = inputs.payload
     state = before.copy()
     sender = sender_of(payload, inputs.pid, state.processes)
     if sender and sender.progress.has_moved_past(payload):
-        return Outcome(before, sender, inputs)
+        return _take_late_payload(before, sender, inputs)
 
     process = sender.copy() if sender else _new_process(state, inputs)
     outcome = Outcome(state, process, inputs)
     outcome.is_new_process = sender is None
     _note_surroundings(outcome)
-    is_only_the_past = outcome.is_new_process and _brings_only_the_past(outcome)
-    has_new_response = process.progress.is_behind(payload)
-
+    take = _case_of(outcome)
     _count_compactions(outcome)
-    _count_tokens(outcome, is_only_the_past)
-    _count_cost(outcome, is_only_the_past)
-    if is_only_the_past:
-        process.cache.take_opening(payload, inputs.last_used_cache)
-    elif payload.tokens and (outcome.responded or has_new_response):
-        process.cache.take_response(payload, process.turn)
-    _share_quota(outcome, has_new_response)
+    take(outcome)
+    _finish(outcome, sender)
+    return outcome
 
+
+def _case_of(outcome: Outcome) -> Callable[[Outcome], None]:
+    if outcome.is_new_process:
+        return _take_opening if _brings_only_the_past(outcome) else _take_work_under_way
+    if outcome.process.progress.is_behind(outcome.inputs.payload):
+        return _take_response
+    return _take_redraw
+
+
+def _take_late_payload(before: SessionState, sender: Process, inputs: Inputs) -> Outcome:
+    """Take one that arrives after a newer one. It changes nothing."""
+    return Outcome(before, sender, inputs)
+
+
+def _take_opening(outcome: Outcome) -> None:
+    """Take what a process starts with: nothing, or the past of a resume or a fork. None of it is new work."""
+    inputs = outcome.inputs
+    _count_opening_tokens(outcome)
+    _count_cost(outcome, counted=inputs.payload.cost)
+    outcome.process.cache.take_opening(inputs.payload, inputs.last_used_cache)
+    _hear_quota(outcome, logins.FIRST, has_succeeded=False)
+
+
+def _take_work_under_way(outcome: Outcome) -> None:
+    """Take the first that we see of a process whose opening was missed, as when it was cancelled."""
+    _count_tokens(outcome)
+    _count_cost(outcome, counted=_total_begun_with(outcome))
+    _follow_cache(outcome, has_a_response=outcome.responded)
+    _hear_quota(outcome, logins.FIRST, has_succeeded=_is_told_only_by_its_count(outcome))
+
+
+def _take_response(outcome: Outcome) -> None:
+    """Take one whose timer says that a response has ended."""
+    outcome.state.active_at = outcome.inputs.now
+    _count_tokens(outcome)
+    _count_cost(outcome, counted=_total_so_far(outcome))
+    _follow_cache(outcome, has_a_response=True)
+    _hear_quota(outcome, logins.NEWS, has_succeeded=True)
+
+
+def _take_redraw(outcome: Outcome) -> None:
+    """Take one whose timer stands still. Its count or its quota may have moved all the same.
+
+    So it is after a rewind or a refusal, in the middle of a response, and with a client that has no timer.
+    """
+    _count_tokens(outcome)
+    _count_cost(outcome, counted=_total_so_far(outcome))
+    _follow_cache(outcome, has_a_response=outcome.responded)
+    reported = outcome.process.quota
+    novelty = logins.REPEAT
+    if reported.is_migrated:
+        novelty = logins.FIRST
+    elif outcome.responded or reported.is_borrowed or reported.differs_from(outcome.inputs.payload.quota):
+        novelty = logins.NEWS
+    _hear_quota(outcome, novelty, has_succeeded=_is_told_only_by_its_count(outcome))
+
+
+def _finish(outcome: Outcome, sender: Process | None) -> None:
+    state = outcome.state
+    process = outcome.process
+    payload = outcome.inputs.payload
     is_active = outcome.has_news or outcome.is_new_process
-    if is_active or has_new_response or process.progress.is_new_prompt(payload) or state.active_at is None:
-        state.active_at = inputs.now
+    if is_active or process.progress.is_new_prompt(payload) or state.active_at is None:
+        state.active_at = outcome.inputs.now
     process.progress.remember(payload)
     if outcome.responded:
         process.is_doubtful = False
     _put_back(state, sender, process, in_front=is_active and not process.is_doubtful)
-    return outcome
 
 
 def may_have_compacted(state: SessionState, sender: Process | None, payload: Payload) -> bool:
@@ -200,27 +256,39 @@ def _count_compactions(outcome: Outcome) -> None:
             outcome.compaction = boundary.trigger
 
 
-def _count_tokens(outcome: Outcome, is_only_the_past: bool) -> None:
+def _count_opening_tokens(outcome: Outcome) -> None:
     turns = outcome.process.turns
     tokens = outcome.inputs.payload.tokens
     if tokens is None:
         turns.no_count()
         return
     tokens_before = turns.tokens
-    if is_only_the_past and turns.gap == COMPACTED:  # that was another process's, and this one has a count
+    if turns.gap == COMPACTED:  # that was another process's, and this one has a count
         turns.gap = None
         turns.mark = None
     if tokens == tokens_before:
         turns.same_count()
-    elif is_only_the_past:
-        turns.new_count(tokens, adds_point=True, infer_from=None)
     else:
-        _take_new_count(outcome, tokens)
+        turns.new_count(tokens, adds_point=True, infer_from=None)
+    _follow_window(outcome, tokens, tokens_before)
+
+
+def _count_tokens(outcome: Outcome) -> None:
+    turns = outcome.process.turns
+    tokens = outcome.inputs.payload.tokens
+    if tokens is None:
+        turns.no_count()
+        return
+    tokens_before = turns.tokens
+    if tokens == tokens_before:
+        turns.same_count()
+    else:
+        _count_a_change(outcome, tokens)
     if turns.gap != COMPACTED:
         _follow_window(outcome, tokens, tokens_before)
 
 
-def _take_new_count(outcome: Outcome, tokens: int) -> None:
+def _count_a_change(outcome: Outcome, tokens: int) -> None:
     """Take a count that has changed: by a response, which may begin a turn, or by a rewind."""
     process = outcome.process
     inputs = outcome.inputs
@@ -278,57 +346,58 @@ def _follow_window(outcome: Outcome, tokens: int, tokens_before: int | None) -> 
             process.passed_point = point
 
 
-def _count_cost(outcome: Outcome, is_only_the_past: bool) -> None:
-    """Work out what was spent since the process's last total."""
-    state = outcome.state
-    progress = outcome.process.progress
+def _follow_cache(outcome: Outcome, has_a_response: bool) -> None:
+    payload = outcome.inputs.payload
+    if has_a_response and payload.tokens:
+        outcome.process.cache.take_response(payload, outcome.process.turn)
+
+
+def _total_so_far(outcome: Outcome) -> float:
+    counted = outcome.process.progress.cost
+    return _total_begun_with(outcome) if counted is None else counted
+
+
+def _total_begun_with(outcome: Outcome) -> float:
+    """Return the highest total of another process from which this one can have gone on."""
+    totals = (other.progress.cost or 0 for other in outcome.state.processes)
+    return max((total for total in totals if total <= (outcome.inputs.payload.cost or 0)), default=0)
+
+
+def _count_cost(outcome: Outcome, counted: float | None) -> None:
+    """Take the payload's total, of which so much is `counted` already."""
     total = outcome.inputs.payload.cost
-    if total is None:
+    if total is None or counted is None:
         return
-    if progress.cost is not None:
-        counted = progress.cost
-    elif is_only_the_past:
-        counted = total
-    else:  # its first payload was missed, and it may have started with the total of an earlier process
-        earlier_totals = (other.progress.cost or 0 for other in state.processes)
-        counted = max((earlier for earlier in earlier_totals if earlier <= total), default=0)
     outcome.spent = max(0, total - counted)
-    progress.cost = max(total, counted)
-    state.spent = round((state.spent or 0) + outcome.spent, 9)
+    outcome.process.progress.cost = max(total, counted)
+    outcome.state.spent = round((outcome.state.spent or 0) + outcome.spent, 9)
 
 
-def _share_quota(outcome: Outcome, has_new_response: bool) -> None:
+def _is_told_only_by_its_count(outcome: Outcome) -> bool:
+    """Return whether a response has come from a client that has no timer."""
+    return outcome.responded and outcome.inputs.payload.api_duration_ms is None
+
+
+def _hear_quota(outcome: Outcome, novelty: str, has_succeeded: bool) -> None:
     """Offer the payload's quota to the account's logins, saying how new it is."""
     inputs = outcome.inputs
-    payload = inputs.payload
-    offered = payload.quota
+    prompt = inputs.payload.prompt
+    offered = inputs.payload.quota
     if not offered:
         return
     reported = outcome.process.quota
-    rate_limits: dict[str, object] = {
-        window.name: {"used_percentage": window.percent, "resets_at": window.resets_at} for window in offered
-    }
-    # A window that has reset is dropped from the payload, which says nothing new of the others.
-    has_changed = any(reported.rate_limits.get(name) != figure for name, figure in rate_limits.items())
-    if outcome.is_new_process or (reported.is_migrated and not has_new_response):
-        outcome.quota_novelty = logins.FIRST
-    elif has_changed or reported.is_borrowed or has_new_response or outcome.responded:
-        outcome.quota_novelty = logins.NEWS
-
-    has_succeeded = has_new_response or (outcome.responded and payload.api_duration_ms is None)
+    has_moved = reported.differs_from(offered)
     # A response's quota can arrive before the response has ended, and then it was not yet used up when that began.
-    came_before_the_response = reported.unanswered_prompt is not None and reported.unanswered_prompt == payload.prompt
+    came_before_the_response = prompt is not None and reported.unanswered_prompt == prompt
+    reported.take(offered)
+    if has_succeeded or (has_moved and outcome.is_new_process):
+        reported.unanswered_prompt = None
+    elif has_moved:
+        reported.unanswered_prompt = prompt
     if has_succeeded and not came_before_the_response:
         offered = logins.marked_if_on_credits(inputs.logins, offered, inputs.now)
-    if has_succeeded or (has_changed and outcome.is_new_process):
-        reported.unanswered_prompt = None
-    elif has_changed:
-        reported.unanswered_prompt = payload.prompt
-
-    reported.rate_limits = rate_limits
-    reported.is_migrated = False
-    reported.is_borrowed = False
-    outcome.logins = logins.offer(inputs.logins, offered, outcome.quota_novelty, inputs.now, inputs.heard_at)
+    outcome.quota_novelty = novelty
+    outcome.logins = logins.offer(inputs.logins, offered, novelty, inputs.now, inputs.heard_at)
 
 
 def _put_back(state: SessionState, old: Process | None, new: Process, in_front: bool) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from nazar_statusline.core.formats import MINUTE
 from nazar_statusline.core.quota import LONGEST_RESPONSE_SECONDS
-from nazar_statusline.core.quota.meter import Reading
+from nazar_statusline.core.quota.stretches import Reading
 
 _SMALLEST_FALL = 2
 _MOST_POINTS_A_SECOND = 4 / MINUTE

@@ -2,61 +2,23 @@
 
 A reading comes with a response of ours, so the one that ends a silence includes what that response took. How much
 that was is judged by the other stretches of the window, and a gain well above it came from elsewhere.
-
-It is not published whether a response's own use shows in its reading, or only in the next. The first is assumed,
-unless the window's readings fit the second clearly better.
 """
 
-import math
-from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import NamedTuple
 
+from nazar_statusline.core.quota.stretches import Kind, Reading, Stretch, stretches_of
 from nazar_statusline.core.sharing import share_out
 
-_SILENCE_SECONDS = 300
-_EDGE_SECONDS = 90  # a response this near to a reading is one that it came with
 _ROUNDING_POINTS = 1
 _FEWEST_POINTS_FOR_A_SIZE = 10
 _POINTS_A_STEP = 4  # of the steps on which the weights are tested; fewer would mostly test the rounding
 _FEWEST_STEPS = 4
-_FEWEST_READINGS_FOR_A_LAG = 12
-_CLEARLY_BETTER = 0.7
-
-
-class Reading(NamedTuple):
-    time: float
-    percent: float
-    session: str | None = None
-    is_refusal: bool = False
-
-
-@dataclass(slots=True)
-class _Stretch:
-    """The time from one reading to the next. Its responses are those from place `first` up to `end`."""
-
-    until: float
-    first: int
-    end: int
-    points: float
-    weight: float
-    has_a_pause: bool
-    is_silent: bool
-    is_timed: bool
-    elsewhere: float = 0
-
-    @property
-    def local_points(self) -> float:
-        return self.points - self.elsewhere
 
 
 class Meter:
     """The readings of one window, set against its responses.
 
     `times` and `weights` are those of the responses, in order. `origin` is the figure that the readings rise from.
-
     `untimed` are the places of amounts that may have built up at any time before theirs.
     """
 
@@ -70,19 +32,11 @@ class Meter:
     ) -> None:
         self._weights = weights
         self._has_untimed_work = bool(untimed)
-        self._stretches = _stretches(origin, readings, times, weights, untimed)
-        if len(readings) >= _FEWEST_READINGS_FOR_A_LAG:
-            lagging = _stretches(origin, _before_their_responses(origin, readings, times), times, weights, untimed)
-            if _misfit(lagging) < _CLEARLY_BETTER * _misfit(self._stretches):
-                self._stretches = lagging
-        if all(reading.percent % 1 == 0 for reading in readings):
-            self._tick = 1.0
-        else:
-            self._tick = 0.1
-        if len(readings) > 1:
-            self.elsewhere = self._find_use_elsewhere()
-        else:
-            self.elsewhere = None
+        self._stretches = stretches_of(origin, readings, times, weights, untimed)
+        self._tick = 1.0 if all(reading.percent % 1 == 0 for reading in readings) else 0.1
+        self.elsewhere = _take_out_use_elsewhere(self._stretches) if len(readings) > 1 else None
+        self._local_points = sum(stretch.local_points for stretch in self._stretches)
+        self._local_weight = sum(stretch.weight for stretch in self._stretches)
 
     @property
     def elsewhere_until(self) -> float | None:
@@ -91,20 +45,16 @@ class Meter:
 
     @property
     def weight_a_point(self) -> float | None:
-        """The work that one point bought, or None where the readings cannot tell."""
-        points = sum(stretch.local_points for stretch in self._stretches)
-        weight = sum(stretch.weight for stretch in self._stretches)
-        if points < _FEWEST_POINTS_FOR_A_SIZE or not weight or self._has_untimed_work:
+        """The window's size, or None where the readings cannot tell."""
+        if self._local_points < _FEWEST_POINTS_FOR_A_SIZE or not self._local_weight or self._has_untimed_work:
             return None
-        return weight / points
+        return self._local_weight / self._local_points
 
     @property
     def points_a_weight(self) -> float | None:
         """The window's own rate, however few its points."""
-        points = sum(stretch.local_points for stretch in self._stretches)
-        weight = sum(stretch.weight for stretch in self._stretches)
-        if points and weight:
-            return points / weight
+        if self._local_points and self._local_weight:
+            return self._local_points / self._local_weight
         return None
 
     def points(self) -> list[float]:
@@ -115,37 +65,14 @@ class Meter:
         rate = self.points_a_weight
         if rate is None or self._has_untimed_work:
             return list(self._weights)
-        points = [rate * weight for weight in self._weights]
-        flat_from = None  # since that response the figure has stood still
-        unclaimed = 0.0  # a reading can come just before its response is written down
+        sharing = _Sharing(self._weights, rate, self._tick)
         for stretch in self._stretches:
-            gain = stretch.local_points + unclaimed
-            if stretch.first == stretch.end and flat_from is None:
-                unclaimed = gain
-            elif not gain:
-                flat_from = stretch.first if flat_from is None else flat_from
-            else:
-                self._share(points, gain, stretch.first if flat_from is None else flat_from, stretch)
-                flat_from = None
-                unclaimed = 0
-        if flat_from is not None:
-            flat = slice(flat_from, self._stretches[-1].end)
-            points[flat] = share_out(min(self._tick, sum(points[flat])), self._weights[flat])
-        return points
-
-    def _share(self, points: list[float], gain: float, flat_from: int, stretch: _Stretch) -> None:
-        """Share a gain. The responses before it that did not move the figure took less than one tick together."""
-        flat = slice(flat_from, stretch.first)
-        own = slice(stretch.first, stretch.end)
-        of_the_flat = gain
-        if own.start < own.stop:
-            of_the_flat = min(self._tick, share_out(gain, [sum(self._weights[flat]), stretch.weight])[0])
-        points[flat] = share_out(of_the_flat, self._weights[flat])
-        points[own] = share_out(gain - of_the_flat, self._weights[own])
+            sharing.take(stretch)
+        return sharing.finish(self._stretches[-1].end)
 
     def prediction_error(self) -> float | None:
         """Return by what fraction the weights miss a step of this meter, when they are scaled to its other steps."""
-        steps = self._steps()
+        steps = _steps(self._stretches)
         if len(steps) < _FEWEST_STEPS:
             return None
         all_points = sum(points for points, _ in steps)
@@ -153,89 +80,95 @@ class Meter:
         misses = (abs(weight * (all_points - points) / (all_weight - weight) - points) for points, weight in steps)
         return sum(misses) / all_points
 
-    def _steps(self) -> list[tuple[float, float]]:
-        """Return the points and the weight of each run of stretches that has moved the figure far enough."""
-        steps = []
-        points = weight = 0.0
-        for stretch in self._stretches:
-            if stretch.is_timed and not stretch.elsewhere:
-                points += stretch.points
-                weight += stretch.weight
-            if points >= _POINTS_A_STEP and weight:
-                steps.append((points, weight))
-                points = weight = 0
-        return steps
 
-    def _find_use_elsewhere(self) -> float | None:
-        """Return the points that were gained while nothing ran here, or None if the readings cannot tell."""
-        rate = _highest_local_rate([stretch for stretch in self._stretches if stretch.is_timed])
-        is_in_doubt = False
-        for stretch in self._stretches:
-            if stretch.is_silent and (rate is not None or not stretch.weight):
-                own = (rate or 0) * stretch.weight
-                if stretch.points > 2 * own + _ROUNDING_POINTS:
-                    stretch.elsewhere = stretch.points - own
-            elif stretch.has_a_pause and stretch.points > _ROUNDING_POINTS:
-                is_in_doubt = True  # there is no telling whether the points belong to the pause or to the work
-        found = sum(stretch.elsewhere for stretch in self._stretches)
-        if is_in_doubt and not found:
-            return None
-        return round(found, 1)
+class _Sharing:
+    """Goes through the stretches. In each the figure rises early, stands still, or rises."""
 
+    def __init__(self, weights: Sequence[float], rate: float, tick: float) -> None:
+        self._weights = weights
+        self._tick = tick
+        self._points = [rate * weight for weight in weights]
+        self._still_from: int | None = None  # since that response the figure has stood still
+        self._early = 0.0
 
-def _stretches(
-    origin: Reading,
-    readings: Sequence[Reading],
-    times: Sequence[float],
-    weights: Sequence[float],
-    untimed: Sequence[int],
-) -> list[_Stretch]:
-    found = []
-    highest = origin.percent
-    for earlier, later in pairwise([origin, *readings]):
-        first = bisect_right(times, earlier.time)
-        end = bisect_right(times, later.time)
-        has_a_pause = is_silent = False
-        if later.time - earlier.time >= _SILENCE_SECONDS:
-            moments = [earlier.time, *times[first:end], later.time]
-            has_a_pause = any(after - before >= _SILENCE_SECONDS for before, after in pairwise(moments))
-            has_work_within = any(earlier.time + _EDGE_SECONDS < one < later.time - _EDGE_SECONDS for one in moments)
-            is_silent = has_a_pause and not has_work_within
-        is_timed = not untimed or not any(first <= place < end for place in untimed)
-        points = max(0, later.percent - highest)
-        found.append(
-            _Stretch(later.time, first, end, points, sum(weights[first:end]), has_a_pause, is_silent, is_timed)
-        )
-        highest = max(highest, later.percent)
-    return found
+    def take(self, stretch: Stretch) -> None:
+        gain = stretch.local_points + self._early
+        if not stretch.has_responses and self._still_from is None:
+            self._rises_early(gain)
+        elif not gain:
+            self._stands_still(stretch)
+        else:
+            self._rises(gain, stretch)
+
+    def _rises_early(self, gain: float) -> None:
+        """Keep a gain for the next stretch: a reading can come just before its response is written down."""
+        self._early = gain
+
+    def _stands_still(self, stretch: Stretch) -> None:
+        if self._still_from is None:
+            self._still_from = stretch.first
+
+    def _rises(self, gain: float, stretch: Stretch) -> None:
+        """Share a gain. The responses before it that did not move the figure took less than one tick together."""
+        still = slice(stretch.first if self._still_from is None else self._still_from, stretch.first)
+        own = slice(stretch.first, stretch.end)
+        of_the_still = gain
+        if stretch.has_responses:
+            by_weight, _ = share_out(gain, [sum(self._weights[still]), stretch.weight])
+            of_the_still = min(self._tick, by_weight)
+        self._give(of_the_still, still)
+        self._give(gain - of_the_still, own)
+        self._still_from = None
+        self._early = 0
+
+    def finish(self, end: int) -> list[float]:
+        if self._still_from is not None:
+            still = slice(self._still_from, end)
+            self._give(min(self._tick, sum(self._points[still])), still)
+        return self._points
+
+    def _give(self, points: float, responses: slice) -> None:
+        self._points[responses] = share_out(points, self._weights[responses])
 
 
-def _before_their_responses(origin: Reading, readings: Sequence[Reading], times: Sequence[float]) -> list[Reading]:
-    """Return the readings, each moved to just before the response that it came with. A refusal came with none."""
-    moved = []
-    latest = origin.time
-    for reading in readings:
-        place = bisect_right(times, reading.time)
-        moment = reading.time
-        if place and not reading.is_refusal:
-            moment = math.nextafter(times[place - 1], 0)
-        latest = max(latest, moment)
-        moved.append(Reading(latest, reading.percent))
-    return moved
+def _steps(stretches: list[Stretch]) -> list[tuple[float, float]]:
+    """Return the points and the weight of each run of stretches that has moved the figure far enough."""
+    steps = []
+    points = weight = 0.0
+    for stretch in stretches:
+        if stretch.is_timed and not stretch.elsewhere:
+            points += stretch.points
+            weight += stretch.weight
+        if points >= _POINTS_A_STEP and weight:
+            steps.append((points, weight))
+            points = weight = 0
+    return steps
 
 
-def _misfit(stretches: list[_Stretch]) -> float:
-    """Return the points by which the stretches differ from one rate for all."""
-    rate = sum(one.points for one in stretches) / (sum(one.weight for one in stretches) or 1)
-    return sum(abs(one.points - rate * one.weight) for one in stretches)
+def _take_out_use_elsewhere(stretches: list[Stretch]) -> float | None:
+    """Mark the points that were gained while nothing of ours ran. Returns their sum, or None if there is no telling."""
+    rate = _highest_local_rate([stretch for stretch in stretches if stretch.is_timed])
+    is_in_doubt = False
+    for stretch in stretches:
+        can_be_judged = stretch.kind is Kind.SILENT and (rate is not None or not stretch.weight)
+        if can_be_judged:
+            own = (rate or 0) * stretch.weight
+            if stretch.points > 2 * own + _ROUNDING_POINTS:
+                stretch.elsewhere = stretch.points - own
+        elif stretch.kind is not Kind.BUSY and stretch.points > _ROUNDING_POINTS:
+            is_in_doubt = True  # the points may belong to the pause or to the work
+    found = sum(stretch.elsewhere for stretch in stretches)
+    if is_in_doubt and not found:
+        return None
+    return round(found, 1)
 
 
-def _highest_local_rate(stretches: list[_Stretch]) -> float | None:
+def _highest_local_rate(stretches: list[Stretch]) -> float | None:
     """Return the most points that a unit of weight can have taken. Any stretch may hold use from elsewhere."""
-    busy = [one for one in stretches if not one.is_silent]
-    if busy_weight := sum(one.weight for one in busy):
-        return (sum(one.points for one in busy) + _ROUNDING_POINTS) / busy_weight
-    bounds = [(one.points + _ROUNDING_POINTS) / one.weight for one in stretches if one.weight]
+    working = [stretch for stretch in stretches if stretch.kind is not Kind.SILENT]
+    if weight := sum(stretch.weight for stretch in working):
+        return (sum(stretch.points for stretch in working) + _ROUNDING_POINTS) / weight
+    bounds = [(stretch.points + _ROUNDING_POINTS) / stretch.weight for stretch in stretches if stretch.weight]
     if len(bounds) > 1:
         return min(bounds)
     return None

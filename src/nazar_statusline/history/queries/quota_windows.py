@@ -8,7 +8,7 @@ from nazar_statusline.core import quota
 from nazar_statusline.core.formats import DAY
 from nazar_statusline.core.quota import QuotaWindow
 from nazar_statusline.core.quota.falls import last_fall
-from nazar_statusline.core.quota.meter import Reading
+from nazar_statusline.core.quota.stretches import Reading
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.queries.scope import OF_THE_ACCOUNT, Scope
 from nazar_statusline.ledger.rows import REFUSAL

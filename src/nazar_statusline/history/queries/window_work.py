@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from nazar_statusline.core import prices, quota
 from nazar_statusline.core.context import cache as prompt_cache
 from nazar_statusline.core.context import compaction
-from nazar_statusline.core.quota.meter import Meter, Reading
+from nazar_statusline.core.quota.meter import Meter
 from nazar_statusline.core.quota.payer import CREDITS, FAST_MODE, LOGIN, paid_otherwise
+from nazar_statusline.core.quota.stretches import Reading
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.queries.quota_windows import TIMED_WINDOWS, PastWindow, windows_in
 from nazar_statusline.history.queries.scope import IN_THE_PERIOD, OF_THE_ACCOUNT, Scope, outside_the_plans
