@@ -166,3 +166,10 @@ def test_a_render_leaves_the_work_of_a_process_beside_it_its_price():
 def test_a_record_that_a_kill_doubled_adds_nothing():
     renders = [render(moment, total, added, spent=total, series=1) for moment, total, added in ((1, 2, 2), (2, 3, 3))]
     assert cost_of([], renders) == 3
+
+
+def test_an_opening_that_was_logged_after_its_process_worked_counts_nothing_twice():
+    responses = [response(100, 1), response(200, 2), response(210, 3)]
+    opening = render(210.1, 1, 0, is_first=1)
+    endings = [ending(100, 1, responses[0].output), ending(210, 6, sum(one.output for one in responses))]
+    assert cost_of(responses, [*endings, opening, render(210.105, 6, 5, context=1)]) == pytest.approx(6)

@@ -154,7 +154,7 @@ def test_an_upgrade_keeps_the_index_the_cursors_and_the_plugins_launcher(home, r
     assert_kept(before, answers())
     append(transcript, response("a", 1000, 7), response("c", 2000, 3))
     for _ in range(2):
-        assert home.line(turn(2, 2000) | {"transcript_path": str(transcript)}) == "10 out | today $2.00"
+        assert home.line(turn(2, 2000) | {"transcript_path": str(transcript)}) == "10 out | today $2.00+"
     assert sum(day["outputTokens"] for day in home.json("usage")) == 30
     assert not home.error_log.exists()
 

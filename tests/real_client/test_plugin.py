@@ -63,6 +63,14 @@ def test_headless_runs_feed_the_quota_the_sessions_and_the_history(plugged, clie
     assert not plugged.error_log.exists()
 
 
+def test_a_long_resumed_run_that_reports_only_at_its_end_is_counted_once(plugged, client):
+    plugged.env["ANTHROPIC_API_KEY"] = "made-up"
+    client.headless("hello", 30_000)
+    client.headless("more", *range(31_000, 37_000, 1000), arguments=["--continue"])
+    (row,) = plugged.json("usage", "--by", "session")
+    assert row["costUsd"] == pytest.approx(client.session()["costUsd"])
+
+
 def test_an_interactive_session_counts_once_and_has_exact_figures(plugged, client):
     plugged.write("project/CLAUDE.md", "Keep answers short. " * 100)
     client.start()
@@ -130,7 +138,7 @@ def test_alerts_come_once_and_only_where_a_person_can_see_them(plugged, client):
 
 @pytest.mark.parametrize("script", [None, "exit 3", "echo nonsense", "exec sleep 60"])
 def test_a_broken_launcher_changes_nothing_in_the_client(plugged, client, script):
-    plugged.options("pause_at_5h = 1\nconfirm_cold_from = 1")
+    plugged.options("pause_at_5h = 90\nconfirm_cold_from = 1")
     launcher = plugged.nazar / "bin/nazar-statusline-plugin"
     launcher.write_text(script) if script else launcher.unlink()
     result = client.headless("hello", 21_000, 22_000)

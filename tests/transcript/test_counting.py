@@ -127,7 +127,7 @@ def test_the_line_counts_a_record_that_is_written_again_once_and_stays_small(hom
     assert [on_the_line(home, path) for _ in range(3)][-1] == "10M in"
     append(path, *(records[number] for number in repeated), used("new", 200_000, at=1_790_050_000))
     assert [on_the_line(home, path) for _ in range(3)][-1] == "10.2M in"
-    assert sum(file.stat().st_size for file in home.nazar.glob("cache/results/tokens-*")) < 20_000
+    assert sum(file.stat().st_size for file in home.nazar.glob("cache/results/tally-*")) < 20_000
 
 
 def test_the_line_catches_up_with_3000_subagents(home):

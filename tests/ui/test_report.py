@@ -236,7 +236,7 @@ def test_a_period_without_turns_opens_on_the_last_window_that_ran_out(home, open
 
 def test_what_is_missing_or_partial_is_said_on_the_page(home, opened):
     write_transcript(home, prompt("one"), response("a", 20_000))
-    assert "The nearest: shop." in opened("--project", "shpo").inner_text(".problem")
+    assert opened("--project", "shpo").inner_text(".problem") == "No project is named shpo."
     page = opened()
     assert "there at the first response" in page.inner_text("#growth-by-source")
     page.click("#tokens-by-day summary")

@@ -125,6 +125,8 @@ def reach(home: Home, config_dir: str) -> tuple[float | None, int]:
         (newest,) = database.execute("SELECT max(time) FROM sessions").fetchone()
         return newest, len(TranscriptReader(database, index.job()).due)
 
+    if 0 < (index.answer_without_reading(storage.version_of) or 0) < storage.FIRST_ARCHIVED_VERSION:
+        index.catch_up()  # which converts it
     return index.answer_without_reading(question) or (None, len(find(index.job())))
 
 

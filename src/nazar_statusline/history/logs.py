@@ -102,6 +102,7 @@ def _statement(record: Record, key: int, machine: str) -> Statement:
         window=record.window,
         compaction=record.compaction and name_of(record.compaction),
         compactions=record.compactions,
+        has_unknown_model=None if record.model_id else 0,  # a name alone does not say whose model it is
     )
     if record.quota:
         statement.take_readings(_readings(record.quota))

@@ -105,7 +105,7 @@ def _work_out_costs(database: Database, session: str, since: float) -> float:
     statements = STATEMENTS.load(database, "WHERE session = ? AND time > ?", session, after)
     statements.sort(key=lambda one: (one.time, one.turn_number, one.total or 0))
     if earlier.ending:  # the last renders of its process are settled with it
-        renders = [one for one in statements if one.kind == RENDER]
+        renders = costs.renders_among(statements)
         query = "SELECT time FROM responses WHERE session = ? AND time > ? AND context ORDER BY time LIMIT 1"
         next_main = [moment for (moment,) in database.execute(query, [session, earlier.ending.time])]
         ended_at = costs.end_of(earlier.ending, next_main, renders)

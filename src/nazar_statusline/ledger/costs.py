@@ -15,6 +15,7 @@ from bisect import bisect_right
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import msgspec
 
@@ -27,6 +28,7 @@ CLOCK_SLACK_SECONDS = 5
 RENDERS_REMEMBERED = 8
 ROUNDING_DOLLARS = 1e-7
 _STARTING_SECONDS = 1  # a client takes at least this long to start
+_ONE_GO_SECONDS = 0.015  # less than a render takes
 _SAME_AMOUNT = 1e-4  # as a fraction
 _SMALLEST_DISCOUNT = 0.005
 
@@ -62,7 +64,7 @@ def work_out_costs(responses: list[Response], statements: list[Statement], earli
 
 def _in_order(responses: list[Response], statements: list[Statement]) -> list[Statement]:
     """Return the renders and the endings in the order in which they were made."""
-    renders = [one for one in statements if one.kind == RENDER]
+    renders = renders_among(statements)
     endings = [one for one in statements if one.kind == ENDING and one.total is not None]
     if not endings:
         return renders
@@ -72,6 +74,21 @@ def _in_order(responses: list[Response], statements: list[Statement]) -> list[St
         ending.reaches = end_of(ending, main_times, renders)
         placed.append((ending.reaches, ending.time, ending.total or 0, ending))
     return [one[-1] for one in sorted(placed, key=lambda one: one[:-1])]
+
+
+def renders_among(statements: list[Statement]) -> list[Statement]:
+    """Return the renders, less any opening that was written in one go with the work after it.
+
+    Up to 0.4.0 the plugin logged a process's opening only with its first measurement, so that time says nothing.
+    """
+    renders = [one for one in statements if one.kind == RENDER]
+    kept = [render for render, following in pairwise(renders) if not _is_a_late_opening(render, following)]
+    return kept + renders[-1:]
+
+
+def _is_a_late_opening(render: Statement, following: Statement) -> bool:
+    is_an_opening = render.is_first and not (render.added or render.context)
+    return bool(is_an_opening and following.added and following.time - render.time < _ONE_GO_SECONDS)
 
 
 def end_of(ending: Statement, main_times: list[float], renders: list[Statement]) -> float:
@@ -210,7 +227,8 @@ class _Walk:
             statement.has_unshared = 1
             if dollars >= (statement.unshared or 0):
                 statement.unshared_model = model
-            if not self._guesses.is_guessed(model):
+            is_vouched_for = statement.kind == RENDER and statement.has_unknown_model == 0
+            if is_vouched_for or not self._guesses.is_guessed(model):
                 statement.unshared = (statement.unshared or 0) + dollars
             return
         self._stated_for.update(response.key for response in responses)

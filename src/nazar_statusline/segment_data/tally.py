@@ -109,7 +109,7 @@ class Tally(Stored):
 
 def token_totals(home: Home, path: str, budget: float = RENDER_BUDGET) -> Tokens | None:
     """Return the tokens of the session and its subagents, or None until the reading has caught up."""
-    cache = SegmentCache(home, "tokens", paths.short_name(path))
+    cache = SegmentCache(home, "tally", paths.short_name(path))
     followed = FileCursors(cache.saved.get("cursors"), [path, *paths.of_subagents(path)])
     tally = Tally().restore(cache.saved.get("tally") if followed.is_intact else None)
     if not followed.has_caught_up:

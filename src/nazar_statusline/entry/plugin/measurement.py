@@ -7,7 +7,7 @@ import time
 from nazar_statusline.core import plugin_payload
 from nazar_statusline.core.payload import Payload
 from nazar_statusline.core.step import Inputs, with_stated_window
-from nazar_statusline.core.values import text
+from nazar_statusline.core.values import at, number, text
 from nazar_statusline.recorder import Recorder
 from nazar_statusline.store import captures
 from nazar_statusline.store.state import SessionJournal
@@ -37,14 +37,15 @@ def measure(message: Message) -> None:
             return
     captures.write(home.headless, session_id, codec.encode(sent | {captures.FROM_PLUGIN: True}), time.time())
     if message.fields.get("isFirst") and message.fields.get("opening"):
-        _record(home, message.options, plugin_payload.opening_of(sent, message.fields), pid, stated)
-    _record(home, message.options, sent, pid, stated)
+        opened_at = min(time.time(), number(at(message.fields, "opening", "time")) or time.time())
+        _record(home, message.options, plugin_payload.opening_of(sent, message.fields), pid, stated, opened_at)
+    _record(home, message.options, sent, pid, stated, time.time())
 
 
 def _record(
-    home: Home, options: Options, sent: dict[str, object], pid: str | None, stated: StatedWindow | None
+    home: Home, options: Options, sent: dict[str, object], pid: str | None, stated: StatedWindow | None, now: float
 ) -> None:
-    inputs = Inputs(Payload(sent), options, time.time())
+    inputs = Inputs(Payload(sent), options, now)
     # The plugin is told no timer, but the cost too grows only with a response.
     inputs.payload.api_duration_ms = inputs.payload.cost
     inputs.pid = pid

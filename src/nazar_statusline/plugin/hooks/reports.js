@@ -8,7 +8,7 @@ import { readLimits } from "./unaided.js";
 
 const LINE_INTERVAL_MS = 30_000;
 
-/** @type {{ sessionId: string, tokens?: number, cost?: number } | undefined} */
+/** @type {{ sessionId: string, time: number, tokens?: number, cost?: number } | undefined} */
 let opening;
 /** @type {string | undefined} */
 let reportedSession;
@@ -31,7 +31,7 @@ export function inTurn(job) {
 /** Notes the totals that a resumed process brings along. @param {Engine} $ */
 export async function noteOpening($) {
   const usage = await $.session.usage();
-  opening = { sessionId: await $.session.id(), tokens: usage.context.tokens, cost: usage.cost?.usd };
+  opening = { sessionId: await $.session.id(), time: Date.now() / 1000, tokens: usage.context.tokens, cost: usage.cost?.usd };
 }
 
 /** @param {Engine} $ */
