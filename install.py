@@ -39,6 +39,13 @@ exit 1
 """
 
 
+_SIGNS_OF_NO_INDEX = r"ConnectionError|ConnectTimeout|ProxyError|SSLError|from versions: none"
+_NO_INDEX = (
+    "Installing fetches packages from PyPI, which could not be reached. Your settings were not touched.\n"
+    "Connect to the internet, or set HTTPS_PROXY or PIP_INDEX_URL for your network, and try again."
+)
+
+
 def program_in(environment: Path, name: str) -> Path:
     return environment / "Scripts" / f"{name}.exe" if WINDOWS else environment / "bin" / name
 
@@ -175,7 +182,12 @@ def set_up(environment: Path, own_folder: Path, extras: str = "") -> None:
         if subprocess.call([python, "-m", "venv", environment]):
             sys.exit(f"{environment} could not be made; the reason is above. Your settings were not touched.")
     print(f"Installing the package into {environment}", flush=True)
-    if subprocess.call([*pip, "install", f".{extras}"], cwd=CHECKOUT):
+    result = subprocess.run([*pip, "install", f".{extras}"], cwd=CHECKOUT, stderr=subprocess.PIPE)
+    errors = result.stderr.decode(errors="replace")
+    if result.returncode and re.search(_SIGNS_OF_NO_INDEX, errors):
+        sys.exit(_NO_INDEX)
+    sys.stderr.write(errors)
+    if result.returncode:
         sys.exit("pip could not install the package; its reason is above. Your settings were not touched.")
 
 

@@ -22,7 +22,7 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--kill-renders", type=int, default=200, help="renders for the kill harness")
+    parser.addoption("--kill-renders", type=int, help="renders for the kill harness: 40, or 200 with --slow")
     parser.addoption("--slow", action="store_true", help="also run the tests that are marked slow")
 
 
@@ -34,6 +34,7 @@ def pytest_collection_modifyitems(config, items):
 
 
 def pytest_configure(config):
+    config.option.kill_renders = config.option.kill_renders or (200 if config.option.slow else 40)
     scratch = tempfile.TemporaryDirectory(prefix="nazar-tests-", ignore_cleanup_errors=True)
     config.add_cleanup(scratch.cleanup)
     isolation.move_home(os.environ, scratch.name)
@@ -48,7 +49,10 @@ def home(tmp_path):
 
 @pytest.fixture
 def installed(home):
-    home.install()
+    if sys.platform == "win32":
+        home.install()
+    else:
+        home.copy_an_installation()
     return home
 
 

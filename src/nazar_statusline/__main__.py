@@ -1,7 +1,11 @@
 """The command. It tells a render or a hook call from the rest before the CLI is imported."""
 
+import atexit
+import gc
 import os
 import sys
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main() -> None:
@@ -16,6 +20,9 @@ def main() -> None:
 
         guard_hook.run()
     else:
+        # A command's imports make many objects and no garbage, and neither they nor its exit need a search for that.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
         from nazar_statusline.cli import cli
 
         cli(arguments or ["--help"], prog_name="nazar-statusline")

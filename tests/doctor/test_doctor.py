@@ -127,8 +127,8 @@ def test_settings_from_the_server_are_named(installed):
 
 def test_a_macos_profile_is_named(installed):
     path = installed.write("profiles/com.anthropic.claudecode.plist", plistlib.dumps({"allowManagedHooksOnly": True}))
-    script = """import pathlib; from nazar_statusline.client import policies; from nazar_statusline.cli import cli
-policies._PROFILES = pathlib.Path("profiles").absolute(); cli(["doctor"])"""
+    script = """import pathlib; from nazar_statusline.client import layers; from nazar_statusline.cli import cli
+layers._PROFILES = pathlib.Path("profiles").absolute(); cli(["doctor"])"""
     assert f"the profile {path}" in installed.process([sys.executable, "-c", script]).stdout.decode()
 
 

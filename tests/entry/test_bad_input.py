@@ -1,7 +1,9 @@
 """Whatever comes in, a clean line goes out."""
 
+import itertools
 import json
 import random
+import time
 import unicodedata
 
 import pytest
@@ -11,6 +13,8 @@ from support.home import encoded
 from support.payloads import payload, recording, window
 
 from nazar_statusline.line import registry
+from nazar_statusline.options.model import Options
+from nazar_statusline.sessions import sample
 
 LINE = "Opus (132k/1M, 13%)"
 json_values = st.recursive(
@@ -42,7 +46,10 @@ def test_any_json_value_at_any_field_gives_a_clean_line(installed):
     extra = {"pr": {"number": 1, "url": "https://example.com", "review_state": "draft"}, "vim": {"mode": "NORMAL"}}
     original = json.dumps(json.loads(recording("turns-compact-clear")[2]) | extra)
     names = [segment.name for segment in registry.everything() if not segment.placeholder]
-    installed.options(f"rows = {json.dumps([[*names, 'field:model', 'quota:bar clock pace']])}")
+    rows = [[*names, "field:model", "quota:bar clock pace", "7d:today"]]
+    installed.options(f"rows = {json.dumps(rows)}")
+    options = Options({"rows": rows, "color": False})
+    examples = itertools.count()
 
     @settings(max_examples=300)
     @given(
@@ -52,7 +59,10 @@ def test_any_json_value_at_any_field_gives_a_clean_line(installed):
         sent = json.loads(original)
         for path, value in changes:
             put(sent, path, value)
-        line = installed.line(sent)
+        if next(examples) % 10:  # most need only the rules
+            line = sample.line(sample.Replay(options).turn(sent, time.time()).figures(), options, None)
+        else:
+            line = installed.line(sent)
         assert line.strip()
         assert line != "context ?"
         assert not any(unicodedata.category(char) == "Cc" for char in line)

@@ -52,7 +52,7 @@ def busy(home):
 
 
 def test_with_nothing_to_explain_it_exits_with_3(home):
-    assert "no reading of the 5h quota" in home.run("explain", "--quota", code=3)
+    assert "nothing is known of the 5h quota" in home.run("explain", "--quota", code=3)
 
 
 def test_the_last_window_by_session_and_by_cause(busy):
@@ -66,7 +66,7 @@ def test_the_last_window_by_session_and_by_cause(busy):
     script = "import json, nazar_statusline; print(json.dumps(nazar_statusline.explain_quota().as_dict()))"
     assert json.loads(busy.process([sys.executable, "-c", script]).stdout) == found
     screen = " ".join(busy.run("explain", "--quota").split())
-    assert "13:00 to 18:00: 100% used at 15:41. Shares are estimates" in screen
+    assert "13:00 to 18:00: 100% used at 15:41. checkout bug took the most (~62%), and" in screen
     assert "15:40 night turn 1, ~38%, mostly subagents" in screen
     assert "14:49 checkout bug rewrote 312k after 1h48m idle 15:41 night 2 Explore subagents, ~35%" in screen
 
@@ -165,7 +165,7 @@ def test_work_that_did_not_move_the_meter_gets_less_than_a_point(home):
 def test_it_says_how_well_the_weights_predict_the_meter(home):
     work(home, "s1", range(1, 9))
     readings(home, *zip(range(1, 9), (9, 20, 29, 40, 49, 60, 69, 80), strict=True))
-    assert "predicts your meter within ~11%" in home.run("explain", "--quota")
+    assert "have been within about 11%" in home.run("explain", "--quota")
 
 
 @pytest.mark.parametrize(

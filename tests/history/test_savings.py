@@ -117,7 +117,7 @@ def test_together_leaves_out_a_compaction_of_a_context_that_is_then_cleared(home
     assert found["togetherWithout"] == [compact_earlier["name"]] == ["compact-earlier"]
     assert found["togetherLow"] == fresh_start["low"]
     assert found["togetherHigh"] == fresh_start["high"]
-    assert "without compact-earlier, which would add nothing" in home.run("savings")
+    assert "compact-earlier adds nothing to the rest" in home.run("savings")
 
 
 def test_it_says_how_many_windows_would_have_lasted(home):

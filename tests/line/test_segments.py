@@ -179,12 +179,14 @@ def test_the_full_preset(home):
 
 
 def test_themes_differ_and_the_ascii_set_is_ascii(home):
-    previews = {home.run("preview", "--theme", theme, NO_COLOR="") for theme in THEMES}
-    assert len(previews) == len(THEMES)
+    def preview(**values):
+        options = Options(values)
+        return "\n".join(sample.line(one, options, None) for one in sample.telling_states(options, SOON).values())
+
+    assert len({preview(theme=theme) for theme in THEMES}) == len(THEMES)
     for preset in ("context", "minimal", "full", "dev"):
-        assert home.run(
-            "preview", "--preset", preset, "--glyphs", "ascii", "--theme", "powerline", NO_COLOR=""
-        ).isascii()
+        assert preview(preset=preset, glyphs="ascii", theme="powerline").isascii()
+    assert home.run("preview", "--preset", "dev", "--glyphs", "ascii", "--theme", "powerline", NO_COLOR="").isascii()
 
 
 def test_thresholds_in_tokens_and_a_separator(home):

@@ -49,3 +49,15 @@ def test_the_price_table_is_current():
 def test_generated_parts_are_current():
     for path, text in runpy.run_path(str(CHECKOUT / "scripts/reference.py"))["generated"]().items():
         assert path.read_text("utf-8") == text, "run scripts/reference.py"
+
+
+def test_the_screens_are_real_output_and_each_stands_once(tmp_path):
+    pages = runpy.run_path(str(CHECKOUT / "scripts/screens.py"))["generated"](tmp_path)
+    for path, text in pages.items():
+        assert path.read_text("utf-8") == text, "run scripts/screens.py"
+    commands = [command for text in pages.values() for command in re.findall(r"^\$ .*", text, re.MULTILINE)]
+    assert len(commands) == len(set(commands)) > 4
+
+
+def test_the_manual_stays_short():
+    assert sum(len(page.read_text("utf-8").split()) for page in PAGES if page.name != "CHANGELOG.md") <= 17_000

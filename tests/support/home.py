@@ -37,11 +37,15 @@ def _line_of(render):
 
 
 @functools.cache
-def _shared_command():
+def _shared_home():
     """Once for each process of the tests, in the scratch folder that stands in for the real home."""
     home = Home(Path.home() / f"shared-{uuid.uuid4().hex}")
     home.install()
-    return home.command.replace("~/", f"{shlex.quote(str(home.path))}/")
+    return home
+
+
+def _shared_command():
+    return _shared_home().command.replace("~/", f"{shlex.quote(str(_shared_home().path))}/")
 
 
 class Home:
@@ -132,6 +136,17 @@ class Home:
         output = self.run("install", *arguments)
         self.command = self.read(self.settings)["statusLine"]["command"]
         return output
+
+    def copy_an_installation(self):
+        """What `install` leaves in an empty home, less the empty index. That is far quicker than running it."""
+        shared = _shared_home()
+        for name in (".claude/settings.json", ".nazar/statusline/chain.json", ".nazar/bin/nazar-statusline"):
+            original, copy = shared.path / name, self.path / name
+            copy.parent.parent.mkdir(0o700, exist_ok=True)
+            copy.parent.mkdir(0o700, exist_ok=True)
+            copy.write_bytes(original.read_bytes().replace(bytes(shared.path), bytes(self.path)))
+            shutil.copymode(original, copy)
+        self.command = shared.command
 
     def options(self, text):
         self.write(self.nazar / "statusline.toml", text)

@@ -9,7 +9,7 @@ from selenium.webdriver.common.by import By
 from support import tools
 from support.history import MIDNIGHT, record, report_data, write_history, write_readings
 from support.payloads import DAY, HOUR, boundary, recording
-from support.transcripts import prompt, response, result, stamp, write_transcript
+from support.transcripts import line, prompt, response, result, stamp, write_transcript
 
 pytestmark = pytest.mark.slow
 
@@ -238,7 +238,7 @@ def test_what_is_missing_or_partial_is_said_on_the_page(home, opened):
     write_transcript(home, prompt("one"), response("a", 20_000))
     assert opened("--project", "shpo").inner_text(".problem") == "No project is named shpo."
     page = opened()
-    assert "there at the first response" in page.inner_text("#growth-by-source")
+    assert "system prompt, tools" in page.inner_text("#growth-by-source")
     page.click("#tokens-by-day summary")
     assert "(partial)" in page.inner_text("#tokens-by-day details tbody")
     assert page.inner_text("#tokens-by-day tfoot").split() == ["Total", "10", "100", "0", "20k", "20.1k"]
@@ -265,3 +265,28 @@ def test_firefox_draws_sorts_and_keeps_the_open_session(home):
         assert find("#sessions tbody tr[aria-current]").text.endswith(find("#session p").text.split()[-1])
         assert browser.current_url.partition("#session=")[2] in find("#session p").text.split()
         assert find("#session canvas").size["width"] > 300
+
+
+def test_a_date_finds_a_session_a_reload_keeps_the_choices_and_a_project_has_one_total(home, opened):
+    moment = (time.time() // DAY - 2) * DAY + 12 * 3600
+    moved = (
+        prompt("go", at=moment + 9 * place, cwd=folder)
+        + response(folder, 90_000, model="claude-opus-5", at=moment + 9 * place, cwd=folder)
+        for place, folder in enumerate(("/work/shop", "/work/blog"))
+    )
+    first, second = moved
+    write_transcript(home, first, line("relocated", moment + 5, relocatedCwd="/work/blog"), second)
+    write_transcript(home, prompt("go", session="other"), response("b", 9000, session="other"), session="other")
+    page = opened(timezone_id="UTC")
+    for pattern in ("%Y-%m-%d", "%b %d shop", "%-d %B"):
+        page.fill("#search", time.strftime(pattern, time.gmtime(moment)))
+        assert page.locator("#sessions tbody tr").count() == 1
+    page.select_option("#project", "shop")
+    page.select_option("#breakdown-choice", "payer")
+    page.reload()
+    assert page.inner_text("#found").startswith("1 of 2 sessions")
+    assert page.inner_text("#sessions tfoot td:last-child") == page.inner_text(
+        "#cost-by-project tr:has-text('shop') .number"
+    )
+    assert page.is_visible("#cost-by-payer")
+    assert not page.is_visible("#cost-by-branch")

@@ -82,7 +82,7 @@ def read_session(session_id: str | None = None, *, config_dir: ConfigDir = None)
     None if there is no such session, or more than one: never another session.
     """
     try:
-        snapshot = Snapshots(path_of(config_dir)).find(session_id)
+        snapshot = Snapshots(path_of(config_dir)).find_to_show(session_id)
     except Ambiguous:
         return None
     if not snapshot:
@@ -91,8 +91,8 @@ def read_session(session_id: str | None = None, *, config_dir: ConfigDir = None)
 
 
 def read_sessions(*, config_dir: ConfigDir = None) -> list[Session]:
-    """Return every captured session, the latest first. With `config_dir`, only those of that account."""
-    return [session_of(snapshot) for snapshot in Snapshots(path_of(config_dir)).latest()]
+    """Return every session, the latest first. With `config_dir`, only those of that account."""
+    return [session_of(snapshot) for snapshot in Snapshots(path_of(config_dir)).listed()]
 
 
 def path_of(config_dir: ConfigDir) -> str | None:

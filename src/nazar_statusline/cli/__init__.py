@@ -42,21 +42,25 @@ _HELP = {
         "config": "Set any option, or import a ccstatusline layout",
     },
     "See what is going on": {
-        "explain": "What fills the context; with --quota, why you hit your limit",
-        "limits": "The quota, and when it resets",
+        "explain": "What fills the context; --quota: why you hit the limit; --change: why you use more",
+        "limits": "The quota, and what a day may take so that the week lasts",
         "watch": "A live dashboard of every session",
-        "sessions": "List the sessions, or go to the one that waits",
-        "session": "One session's figures",
+        "sessions": "List the sessions, show one by its id, or go to the one that waits",
+        "session": "`sessions` for the current one. Use it in hooks",
     },
     "Look back": {
-        "usage": "Tokens and cost, by day, project, model or session",
+        "usage": "Tokens and cost, by day, project, branch, session and more",
         "savings": "What would stretch your plan, from your own history",
         "report": "All of that as a page with charts",
-        "history": "One row a turn, for spreadsheets",
+        "history": "`usage --by turn` over all time. Use it for spreadsheets",
     },
     "In scripts": {"check": "Exit with 1 above a limit", "wait": "Wait until the quota is below a limit"},
-    "When something is wrong": {"doctor": "Find out why the line is blank", "status": "Say what is installed"},
+    "When something is wrong": {
+        "doctor": "Find the fault, and list what is installed and switched on",
+        "status": "Only that list from `doctor`. Use it in scripts",
+    },
 }
+_RENAMED = {"hooks": "guard", "quota": "limits", "context": "explain"}
 _INTERRUPTED = 130
 
 
@@ -72,6 +76,13 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         modules = (import_module(f"{__name__}.{module}") for module, names in _MODULES.items() if cmd_name in names)
         return next((getattr(module, cmd_name) for module in modules), None)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] in _RENAMED and not ctx.resilient_parsing:
+            ctx.fail(f"No such command '{args[0]}'. Run `nazar-statusline {_RENAMED[args[0]]}` in its place.")
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

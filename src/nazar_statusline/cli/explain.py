@@ -103,7 +103,7 @@ def _explain_quota(index: Index, window: str, at: float | None, config_dir: str 
 
             common.show(*model_limit_lines(limits, time.time()))
         when = "yet" if at is None else "for that time"
-        common.unknown(f"no reading of the {window} quota {when}, and no work to explain.")
+        common.unknown(f"nothing is known of the {window} quota {when}, and there is no work to explain.")
     common.warn(answer.warnings)
     if as_json:
         common.print_json(explanation_of(answer, index.problems).as_dict())

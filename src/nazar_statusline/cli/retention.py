@@ -25,7 +25,7 @@ def confirm_history_days(home: Home, days: int | None, is_confirmed: bool) -> No
     log_days = len(expired_log_files(home, days, now))
     if not sessions and not log_days:
         return
-    total = usage.total()
+    total = usage.total
     amounts = [f"{formats.count(total.tokens.total)} tokens"]
     if total.cost is not None:
         amounts.append(f"~{formats.dollars(total.cost)}")

@@ -37,18 +37,21 @@ def session_ids(context: click.Context, parameter: click.Parameter, start: str) 
 @common.account_option
 @common.json_option
 def session(session_id: str | None, config_dir: str | None, as_json: bool) -> None:
-    """The readings of one session.
+    """The figures of one session: `sessions ID`, where ID defaults to CLAUDE_CODE_SESSION_ID.
 
-    ID may also be its name or the start of its id, and defaults to CLAUDE_CODE_SESSION_ID. Exits with 3 if the session
-    is unknown.
+    ID may also be its name or the start of its id. Exits with 3 if the session is unknown.
     """
+    _show_session(session_id, config_dir, as_json)
+
+
+def _show_session(session_id: str | None, config_dir: str | None, as_json: bool) -> None:
     named = session_id or os.environ.get("CLAUDE_CODE_SESSION_ID") or None
-    cause = "no ID, and no CLAUDE_CODE_SESSION_ID"
+    cause = "give a session's id or name, as CLAUDE_CODE_SESSION_ID is not set"
     if named:
-        cause = f"no capture of session {clean(named)}"
+        cause = f"no session {clean(named)} has been seen"
     problem = f"{cause}. `nazar-statusline sessions` lists those there are."
     try:
-        snapshot = Snapshots(config_dir).find(session_id or None)
+        snapshot = Snapshots(config_dir).find_to_show(session_id or None)
     except Ambiguous as ambiguous:
         snapshot = None
         problem = str(ambiguous)
@@ -58,27 +61,34 @@ def session(session_id: str | None, config_dir: str | None, as_json: bool) -> No
     elif snapshot:
         from nazar_statusline.ui.tables import live
 
-        common.show(live.session_details(snapshot))
+        common.show(live.about_session(snapshot), live.session_details(snapshot))
     if not snapshot:
         common.unknown(problem)
 
 
 @click.command()
+@click.argument("session_id", metavar="[ID]", required=False, shell_complete=session_ids)
 @common.account_option
 @common.json_option
 @click.option("--next", "go_to_next", is_flag=True, help="Go to the tmux pane of the one that has waited longest.")
-def sessions(config_dir: str | None, as_json: bool, go_to_next: bool) -> None:
-    """The readings of every session, the latest first."""
+def sessions(session_id: str | None, config_dir: str | None, as_json: bool, go_to_next: bool) -> None:
+    """List the sessions, the latest first, or with an ID show that one."""
     common.at_most_one(json=as_json, next=go_to_next)
-    if go_to_next:
+    if session_id and go_to_next:
+        raise click.UsageError("--next chooses the session, so name none.")
+    if session_id:
+        _show_session(session_id, config_dir, as_json)
+    elif go_to_next:
         _go_to_the_longest_waiting(config_dir)
     elif as_json:
         common.print_json([one.as_dict() for one in read_sessions(config_dir=config_dir)])
     else:
         from nazar_statusline.ui.tables import live
 
-        found = Snapshots(config_dir).latest()
-        common.show(live.sessions_table(found) if found else hints.no_sessions(Home()))
+        if found := Snapshots(config_dir).listed():
+            common.show(live.about_sessions(found), live.sessions_table(found))
+        else:
+            common.show(hints.no_sessions(Home()))
 
 
 def _go_to_the_longest_waiting(config_dir: str | None) -> None:
@@ -104,7 +114,7 @@ def _go_to_the_longest_waiting(config_dir: str | None) -> None:
 @click.option("--write", "target", is_flag=False, flag_value="", metavar="[PATH]", help="Update ~/.nazar/limits.json.")
 @click.option("--follow", is_flag=True, help="Keep running, and print again on each change.")
 def limits(config_dir: str | None, as_json: bool, form: str | None, target: str | None, follow: bool) -> None:
-    """The account's quota."""
+    """The account's quota, and what a day may take so that the week lasts."""
     common.at_most_one(json=as_json, format=form)
     home = Home()
     later_work = LaterWork(home, config_dir)
@@ -143,7 +153,8 @@ def _show_limits(
 
     sentences = [budget.sentence()] if (budget := later_work.budget(work_days)) else []
     of_models = live.model_limit_lines(later_work.model_limits(), now)
-    common.show(live.quota_table([("", current)], work_days, now), *sentences, *of_models)
+    answer = [live.about_quota(current, work_days, now)] if current and not is_old else []
+    common.show(*answer, live.quota_table([("", current)], work_days, now), *sentences, *of_models)
     if is_old:
         common.show(live.OLD_QUOTA)
 

@@ -12,13 +12,13 @@ import click
 from nazar_statusline.cli import common, periods
 from nazar_statusline.cli.scopes import ask, scope_of, scope_options
 from nazar_statusline.client import profile
-from nazar_statusline.core.formats import MINUTE
+from nazar_statusline.core.formats import MINUTE, plural
 from nazar_statusline.core.values import LATEST_TIME
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.index import UNREADABLE, Index
 from nazar_statusline.history.queries import turns_taken
 from nazar_statusline.history.queries.reach import reach_of_others
-from nazar_statusline.history.queries.scope import Scope
+from nazar_statusline.history.queries.scope import Scope, Selection
 from nazar_statusline.history.queries.usage import BY_RESPONSE, GROUPINGS, Group, Usage
 from nazar_statusline.store.home import Home
 from nazar_statusline.ui import hints
@@ -26,7 +26,7 @@ from nazar_statusline.ui.tables import export
 
 _TURNS_LISTED = 40
 _USAGE_DAYS = 30
-_GROUPING = click.Choice([*GROUPINGS, "window"], case_sensitive=False)
+_GROUPING = click.Choice([*GROUPINGS, "window", "turn"], case_sensitive=False)
 csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print CSV, for spreadsheets.")
 
 
@@ -45,7 +45,7 @@ def usage(
     as_csv: bool,
     as_json: bool,
 ) -> None:
-    """Tokens and cost, from the transcripts and the history."""
+    """Tokens and cost, by day, project, branch, session and more."""
     common.at_most_one(csv=as_csv, json=as_json)
     if since is None:
         last_day = date.fromtimestamp(min(time.time(), max(1, until or LATEST_TIME) - 1))
@@ -54,6 +54,9 @@ def usage(
     index = Index(Home(), config_dir, common.progress)
     if grouping == "window":
         _show_windows(index, scope, as_csv, as_json)
+        return
+    if grouping == "turn":
+        _show_turns(index, scope, as_csv, as_json)
         return
 
     def question(database: Database) -> tuple[Usage, list[Group], dict[str, float]]:
@@ -74,7 +77,9 @@ def usage(
     elif groups:
         from nazar_statusline.ui.tables import past
 
-        common.show(past.usage_table(found, grouping, groups), "", past.cost_note(found.total()))
+        common.show(
+            past.about_usage(found, scope), past.usage_table(found, grouping, groups), "", past.cost_note(found.total)
+        )
         common.show(*past.reach_notes(reach))
     else:
         click.echo(hints.no_history(index.home, index.options))
@@ -82,12 +87,15 @@ def usage(
 
 def _show_windows(index: Index, scope: Scope, as_csv: bool, as_json: bool) -> None:
     from nazar_statusline.history.queries.usage_by_window import WindowUsage, usage_by_window
+    from nazar_statusline.history.queries.window_sizes import LimitChange, WindowSizes
 
-    def question(database: Database) -> tuple[Usage, list[WindowUsage]]:
+    def question(database: Database) -> tuple[Usage, list[WindowUsage], list[LimitChange]]:
         usage = Usage(database, scope, by_response=True)
-        return usage, usage_by_window(database, scope, usage)
+        windows = usage_by_window(database, scope, usage)
+        accounts = [] if as_csv or as_json else sorted({one.window.account for one in windows if one.size})
+        return usage, windows, [WindowSizes(database, account).change() for account in accounts]
 
-    found, windows = ask(index, scope, question)
+    found, windows, changes = ask(index, scope, question)
     has_accounts = len({one.window.account for one in windows}) > 1
     by_key = {}
     for one in windows:
@@ -105,7 +113,8 @@ def _show_windows(index: Index, scope: Scope, as_csv: bool, as_json: bool) -> No
     elif windows:
         from nazar_statusline.ui.tables import past
 
-        common.show(past.windows_table(found, by_key), "", past.WINDOWS_NOTE, past.cost_note(found.total()))
+        common.show(*map(past.about_the_limit, changes) if changes else [past.about_usage(found, scope)])
+        common.show(past.windows_table(found, by_key), "", past.WINDOWS_NOTE, past.cost_note(found.total))
     else:
         click.echo(hints.no_history(index.home, index.options))
 
@@ -173,19 +182,24 @@ def history(
     as_csv: bool,
     as_json: bool,
 ) -> None:
-    """Export the history, one row a turn."""
+    """One row a turn: `usage --by turn` over all time, for spreadsheets."""
     common.at_most_one(csv=as_csv, json=as_json)
     scope = scope_of(since or 0, until, project, config_dir, machine)
-    index = Index(Home(), config_dir, common.progress)
-    turns = ask(index, scope, lambda database: turns_taken.turns(database, scope))
+    _show_turns(Index(Home(), config_dir, common.progress), scope, as_csv, as_json)
+
+
+def _show_turns(index: Index, scope: Scope, as_csv: bool, as_json: bool) -> None:
+    turns, sessions = ask(
+        index, scope, lambda database: (turns_taken.turns(database, scope), Selection(database, scope).facts)
+    )
     if as_csv or as_json:
         _export(export.TURN_COLUMNS, (export.row_of(turn, export.TURN_COLUMNS) for turn in turns), as_csv)
     elif turns:
         from nazar_statusline.ui.tables import past
 
-        rest = f"The last {_TURNS_LISTED} of {len(turns)} turns; --csv and --json give all."
-        common.show(past.turns_table(turns[-_TURNS_LISTED:]))
+        said = f"{plural(len(turns), 'turn')}, by session."
         if len(turns) > _TURNS_LISTED:
-            common.show(rest)
+            said = f"The last {_TURNS_LISTED} of {len(turns)} turns, by session; --csv and --json give all."
+        common.show(said, past.turns_table(turns[-_TURNS_LISTED:], sessions))
     else:
         click.echo(hints.no_history(index.home, index.options))

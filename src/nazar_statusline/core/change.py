@@ -104,3 +104,20 @@ def _chance_of_this_order(earlier: int, later: int, too_early: int, too_late: in
     new = later - too_late + too_early
     orders = sum(math.comb(earlier, early) * math.comb(later, new - early) for early in range(too_early + 1))
     return 2 * orders / math.comb(earlier + later, new)
+
+
+def change_of_level(values: Sequence[float], fewest: int, smallest: float) -> tuple[int, float] | None:
+    """Return from which place on the values lie on another level until their end, and its ratio to the one before.
+
+    Of the places with `fewest` values on each side and a factor of `smallest`, it is the one that two levels fit best.
+    """
+    logarithms = list(map(math.log, values))
+    fits = []
+    for place in range(fewest, len(values) - fewest + 1):
+        sides = logarithms[:place], logarithms[place:]
+        before, after = map(statistics.median, sides)
+        misfit = sum(abs(value - level) for side, level in zip(sides, (before, after), strict=True) for value in side)
+        strays = sum(abs(value - before) < abs(value - after) for value in sides[1])
+        if abs(after - before) >= math.log(smallest) and strays <= 2 * _MOST_ON_THE_WRONG_SIDE * len(sides[1]):
+            fits.append((misfit, place, math.exp(after - before)))
+    return min(fits)[1:] if fits else None

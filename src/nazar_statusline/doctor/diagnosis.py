@@ -11,10 +11,11 @@ from pathlib import Path
 
 from nazar_statusline.config.load import load
 from nazar_statusline.core.formats import DAY
-from nazar_statusline.doctor import plugin_state, sync_state
+from nazar_statusline.doctor import plugin_state
 from nazar_statusline.doctor.blockers import client_faults
 from nazar_statusline.doctor.installation import Fault, status
 from nazar_statusline.history import index
+from nazar_statusline.history.sync_folder import SyncFolder
 from nazar_statusline.install import ownership, trial_run
 from nazar_statusline.install.trial_run import Trial
 from nazar_statusline.segment_data.command_cache import GIT_FAILED
@@ -42,7 +43,7 @@ def diagnose(home: Home, config_dir: str) -> Diagnosis:
         )
     faults = [*found.faults, *client_faults(found, config_dir, folder), *_unwritable(home), *_logged(home)]
     faults += filter(None, [plugin_state.fault(home, config_dir)])
-    faults += sync_state.faults(home, config_dir)
+    faults += _sync_faults(home, config_dir)
     faults += [Fault("index", problem, fix) for problem, fix in index.faults(home)]
     if not found.command or not (found.installed or ownership.is_any_copy_of_ours(found.command)):
         if not any(fault.check == "settings" for fault in faults):
@@ -124,6 +125,25 @@ def _unwritable(home: Home) -> Iterator[Fault]:
             problem = f"cannot write to {existing}: {error.strerror}"
             yield Fault("home", problem, "Make it a writable folder with room, or move it with NAZAR_HOME.")
             return
+
+
+def _sync_faults(home: Home, config_dir: str) -> list[Fault]:
+    options = load(home)
+    if not options.sync_folder:
+        return []
+    folder = SyncFolder(options.sync_folder)
+    fix = "Mount it or mend that, or run `nazar-statusline config unset sync_folder`. Nothing is lost meanwhile."
+    for verb, attempt in (("read", folder.listed), ("written", folder.try_writing)):
+        try:
+            attempt()
+        except OSError as error:
+            return [Fault("sync", f"the sync folder {folder.path} cannot be {verb}: {error.strerror}", fix)]
+    if not options.keeps_history:
+        return [Fault("sync", "with history_days = 0, nothing is written to the sync folder", "Unset one of the two.")]
+    ledger = index.Index(home, config_dir)
+    ledger.catch_up()
+    fix = "It is read once it is whole. Upgrade, or move away what is not ours."
+    return [Fault("sync", problem.removesuffix("."), fix) for problem in ledger.problems if folder.path in problem]
 
 
 def _logged(home: Home) -> Iterator[Fault]:

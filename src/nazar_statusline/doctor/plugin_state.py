@@ -1,6 +1,6 @@
 """Whether the plugin works in a config dir, and which options do nothing if it does not."""
 
-from nazar_statusline.client import policies, settings
+from nazar_statusline.client import layers, settings
 from nazar_statusline.config.parse import parse
 from nazar_statusline.core.values import at
 from nazar_statusline.doctor.installation import Fault
@@ -58,7 +58,7 @@ def fault(home: Home, config_dir: str) -> Fault | None:
 
 def _forbidden_by(config_dir: str) -> str | None:
     documents = {path: files.read_object(path) for path in settings.managed_paths(config_dir)}
-    sources = (documents | policies.of_the_system()).items()
+    sources = (documents | layers.policies_of_the_system()).items()
     return next((source for source, document in sources if at(document, "allowManagedModsOnly") is True), None)
 
 

@@ -110,6 +110,8 @@ def find_change(database: Database, scope: Scope) -> ChangeAnswer:
 
 
 def length_in_words(seconds: float) -> str:
+    if not seconds:
+        return "none"
     if seconds >= 2 * DAY - 60:
         return f"{round(seconds / DAY, 1):g} days"
     return f"{round(seconds / 3600, 1):g} hours"

@@ -55,6 +55,7 @@ class WindowAnswer:
     size: float | None = None
     is_unusual: bool = False
     week: Week | None = None
+    ran_out_earlier_at: float | None = None  # before its figure fell
     machines: dict[str, float] = field(default_factory=dict)  # their shares, by name
     reach: dict[str, float] = field(default_factory=dict)  # of the synced ones
 
@@ -92,7 +93,11 @@ def explain_window(index: Index, name: str, moment: float | None, config_dir: st
         window = window_at(database, account, name, end, live)
         if window is None and moment is None:
             window = latest_window(database, account, name, live)
-        return answer_for(database, window or stand_in_window(account, name, end + 1), setup)
+        parts = (window or stand_in_window(account, name, end + 1)).parts()
+        chosen = next((part for part in parts if end < part.end), parts[-1])
+        answer = answer_for(database, chosen, setup)
+        earlier = [part.ran_out_at for part in parts if part.end < chosen.end and part.ran_out_at]
+        return answer and replace(answer, ran_out_earlier_at=max(earlier, default=None))
 
     answer = index.answer(question)
     if answer and name == quota.SEVEN_DAY:

@@ -1,6 +1,6 @@
 -- What the index has beside the ledger's own tables, which are made from the types in ledger/rows.py.
 CREATE INDEX sessions_by_time ON sessions (time);
-CREATE INDEX sessions_by_project ON sessions (project, origin);
+CREATE INDEX sessions_by_project ON sessions (project, origin, machine);
 CREATE INDEX sessions_by_account ON sessions (machine, account, login, local_account);
 CREATE INDEX endings ON statements (session, time) WHERE kind = 'ending';
 CREATE INDEX refusals ON statements (session, time) WHERE kind = 'refusal';

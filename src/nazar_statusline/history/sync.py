@@ -148,9 +148,9 @@ class Sync:
         found = {}
         for name, cursor in storage.cursors(self._database, archive.KIND).items():
             machine, _, file_name = name.partition("/")
-            if archive.day_of(name) and machine == own:
+            if machine == own and _is_a_days(name):
                 found[name] = cursor.stamp
-            elif archive.day_of(name) and machine not in synced:
+            elif machine not in synced and _is_a_days(name):
                 found[f"{own}/{file_name.removesuffix(SUFFIX)}.{machine}{SUFFIX}"] = cursor.stamp
         return found
 

@@ -21,7 +21,7 @@ TRADE_OFFS = MAIN_MODEL, ADVISOR  # they give up quality, which we cannot measur
 BY_HAND = {SMALLER_START: "/mcp and /memory", MAIN_MODEL: "/model", ADVISOR: "/advisor"}
 NOT_COUNTED = {
     COMPACT_EARLIER: "what a summary loses",
-    FRESH_START: "the prompts that needed their context",
+    FRESH_START: "the prompts that needed the earlier conversation",
     SUBAGENT_MODEL: "a smaller model's mistakes",
     SMALLER_START: "the tools and notes that you would miss",
 }
@@ -224,8 +224,9 @@ class Adviser:
             return None
         change = Change(starts_afresh=True)
         estimate = self.estimate(change)
-        prompts = formats.plural(sum(one.fresh_starts for one in estimate.likely), "prompt")
-        how = f"/clear in place of {prompts} into a cold context of {formats.count(LARGE_CONTEXT)} or more"
+        count = sum(one.fresh_starts for one in estimate.likely)
+        times = {1: "Once", 2: "Twice"}.get(count, f"{count} times")
+        how = f"Start anew (/clear) after a long break. {times}, a large conversation was sent again in full"
         return Saving(FRESH_START, estimate.low, estimate.high, how, change)
 
     def _subagent_model(self) -> Saving | None:

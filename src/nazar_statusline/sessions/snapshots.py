@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from nazar_statusline.client import profile
@@ -15,6 +15,7 @@ from nazar_statusline.core.quota.logins import Login
 from nazar_statusline.core.session import SessionState
 from nazar_statusline.core.values import at, text
 from nazar_statusline.options.model import Options
+from nazar_statusline.sessions import uncaptured
 from nazar_statusline.sessions.accounts import account_logins, has_transcript_in
 from nazar_statusline.sessions.replay import age_of, replayed
 from nazar_statusline.store import captures, pauses
@@ -49,6 +50,7 @@ class Snapshot:
     config_dir: str | None = None
     pause: pauses.Pause | None = None
     is_headless: bool = False
+    is_captured: bool = True  # else it is as its transcript ends
 
     @property
     def name(self) -> str | None:
@@ -66,7 +68,7 @@ class Snapshot:
 
     @property
     def is_fresh(self) -> bool:
-        return self.figures.is_fresh(self.age)
+        return self.is_captured and self.figures.is_fresh(self.age)
 
     @property
     def is_quiet(self) -> bool:
@@ -102,6 +104,21 @@ class Snapshots:
             paths = captures.paths(self.home)
         return self.of(map(captures.read, paths))
 
+    def listed(self, most: int | None = None) -> list[Snapshot]:
+        """Return the sessions to show. Until one has been captured, those are the latest that have a transcript."""
+        return self.latest(most) or self._uncaptured()
+
+    def find_to_show(self, wanted: str | None) -> Snapshot | None:
+        """Find a session as `find` does, or else one that has only a transcript."""
+        found = self.find(wanted)
+        if found or not wanted:
+            return found
+        return _chosen(wanted, self._uncaptured(wanted) or self._uncaptured())
+
+    def _uncaptured(self, start_of_id: str = "") -> list[Snapshot]:
+        stand_ins = uncaptured.recent(list(self.config_dirs.values()), start_of_id)
+        return [replace(snapshot, is_captured=False) for snapshot in self.of(stand_ins)]
+
     def find(self, wanted: str | None) -> Snapshot | None:
         """Find a session by its id, its name or the start of its id. `CLAUDE_CODE_SESSION_ID` has to match whole."""
         session_id = wanted
@@ -112,13 +129,7 @@ class Snapshots:
             return next(iter(self.of([exact])), None)
         if not wanted:
             return None
-        known = self.latest()
-        found = [one for one in known if (one.name or "").casefold() == wanted.casefold()]
-        found = found or [one for one in known if (one.session_id or "").startswith(wanted)]
-        if len(found) > 1:
-            described = ((text(one.session_id), one.name, one.figures.payload.project) for one in found)
-            raise Ambiguous(wanted, ["  ".join(filter(None, parts)) for parts in described])
-        return found[0] if found else None
+        return _chosen(wanted, self.latest())
 
     def of(self, found: Iterable[Capture | None]) -> list[Snapshot]:
         """Return the captures' sessions, the latest first.
@@ -168,6 +179,16 @@ class Snapshots:
             pauses.pause_of(self.home, capture.session_id, self.now),
             capture.is_from_plugin and not capture.payload.get("is_interactive"),
         )
+
+
+def _chosen(wanted: str, known: list[Snapshot]) -> Snapshot | None:
+    found = [one for one in known if one.session_id == wanted]
+    found = found or [one for one in known if (one.name or "").casefold() == wanted.casefold()]
+    found = found or [one for one in known if (one.session_id or "").startswith(wanted)]
+    if len(found) > 1:
+        described = ((text(one.session_id), one.name, one.figures.payload.project) for one in found)
+        raise Ambiguous(wanted, ["  ".join(filter(None, parts)) for parts in described])
+    return found[0] if found else None
 
 
 def _youngest_first(snapshot: Snapshot) -> float:

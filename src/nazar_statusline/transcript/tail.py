@@ -72,6 +72,19 @@ def refusals(path: str) -> list[QuotaWindow]:
     return found
 
 
+def last_title(path: str) -> str | None:
+    """Return the user's name for the session, or else the client's."""
+    records = [record for _, _, record in _last_records(path, (b'"customTitle"', b'"aiTitle"'))]
+    return next(
+        (title for key in ("customTitle", "aiTitle") for record in records if (title := text(record.get(key)))), None
+    )
+
+
+def last_response(path: str) -> Record | None:
+    records = (record for _, _, record in _last_records(path, (b'"usage"',)))
+    return next((record for record in records if at(record, "message", "model") not in (None, "<synthetic>")), None)
+
+
 def last_folder(path: str) -> str | None:
     return next((string(record.get("cwd")) for _, _, record in _last_records(path, (b'"cwd"',))), None)
 

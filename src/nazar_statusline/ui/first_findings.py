@@ -15,7 +15,7 @@ def first_findings(database: Database, account: str) -> list[str]:
     now = time.time()
     lines = []
     usage = Usage(database, Scope(now - 7 * formats.DAY, account=account))
-    total = usage.total()
+    total = usage.total
     if total.cost:
         cost = formats.dollars(total.cost) + ("+" if total.sessions_without_cost else "")
         sessions = formats.plural(len(usage.by("session")), "session")

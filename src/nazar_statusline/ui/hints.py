@@ -13,7 +13,7 @@ def first_step(home: Home) -> str:
 
 
 def no_sessions(home: Home) -> str:
-    return f"No session has been captured yet. {first_step(home)}"
+    return f"There are no sessions yet. {first_step(home)}"
 
 
 def no_history(home: Home, options: Options) -> str:
@@ -21,4 +21,4 @@ def no_history(home: Home, options: Options) -> str:
         return "The history is off, as `history_days` is 0, and nothing that is left covers this period."
     if not options.keeps_history:
         return "The history is paused by a mistake in the options. `nazar-statusline doctor` names it."
-    return f"Nothing was recorded in this period. Try a longer `--since`, or: {first_step(home)}"
+    return f"Nothing was recorded in this period. A longer `--since` may find more. {first_step(home)}"

@@ -40,8 +40,8 @@ def _cache(figures: Figures | None) -> str:
         return "unknown until the next response"
     if not figures.is_cache_warm:
         if figures.tokens_to_resend:
-            return f"cold: ~{formats.count(figures.tokens_to_resend)} to resend"
-        return "cold"
+            return f"cold, so your next prompt sends ~{formats.count(figures.tokens_to_resend)} again"
+        return "cold, so your next prompt sends everything again"
     expires_at = figures.payload.cache_expires_at or figures.process.cache.expires_at
     if expires_at:
         return f"warm until {clock_time(expires_at, figures.now)}"

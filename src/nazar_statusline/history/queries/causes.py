@@ -18,9 +18,17 @@ LABELS = {
     "results": "tool results",
     "prompts": "prompts and notices",
     "output": "the model's output",
-    "advisor": "the advisor",
+    "advisor": "/advisor",
     COMPACTIONS: "compactions",
     UNKNOWN: "unknown causes",
+}
+
+
+MEANINGS = {
+    REBUILDS: "conversations sent again in full",
+    START: "system prompt, tools, memory files",
+    "results": "files read, commands' output",
+    "advisor": "a second model that Claude consults",
 }
 
 

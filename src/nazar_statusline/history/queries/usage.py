@@ -144,6 +144,7 @@ class Usage:
     def payers(self) -> Payers:
         return Payers(self._database, self._scope, self.selection)
 
+    @cached_property
     def total(self) -> Total:
         total = Total()
         for amount in self.amounts:

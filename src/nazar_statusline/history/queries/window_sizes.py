@@ -3,8 +3,10 @@
 import math
 import statistics
 from functools import cached_property
+from typing import NamedTuple
 
 from nazar_statusline.core import quota
+from nazar_statusline.core.change import change_of_level
 from nazar_statusline.core.formats import DAY
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.kept_answers import kept
@@ -15,8 +17,19 @@ from nazar_statusline.history.queries.window_work import WindowWork
 _USUAL_WINDOWS = 20
 _DAYS_LOOKED_BACK = (5, 10, 20, 40, 80)
 _FEWEST_WINDOWS = 3
+_MOST_WINDOWS_FOR_A_CHANGE = 300
 _SMALLEST_CHANGE = 1.5  # no weights predict the meter better than to about a fifth
+_SMALLEST_LASTING_CHANGE = 1.4
 _DEVIATIONS = 4.5  # of the median kind, which makes three standard ones
+
+
+class LimitChange(NamedTuple):
+    """`size` is that of the windows `since` a time, against those before."""
+
+    can_be_told: bool
+    looked_from: float = 0
+    since: float | None = None
+    size: float = 1
 
 
 class WindowSizes:
@@ -46,6 +59,22 @@ class WindowSizes:
         middle = statistics.median(others)
         spread = statistics.median(abs(one - middle) for one in others)
         return abs(math.log(weight) - middle) > max(math.log(_SMALLEST_CHANGE), _DEVIATIONS * spread)
+
+    def change(self) -> LimitChange:
+        """Return the last lasting change of size, whatever period is being looked at."""
+        latest = latest_window(self._database, self._account, quota.FIVE_HOUR, [])
+        if latest is None:
+            return LimitChange(can_be_told=False)
+        scope = Scope(latest.end - _DAYS_LOOKED_BACK[-1] * DAY, latest.end, self._account)
+        windows = windows_in(self._database, scope, quota.FIVE_HOUR)[-_MOST_WINDOWS_FOR_A_CHANGE:]
+        sized = [(window.start, weight) for window in windows if (weight := self.weight_a_point(window))]
+        if len(sized) < 2 * _FEWEST_WINDOWS:
+            return LimitChange(can_be_told=False)
+        starts, weights = zip(*sized, strict=True)
+        if found := change_of_level(weights, _FEWEST_WINDOWS, _SMALLEST_LASTING_CHANGE):
+            place, size = found
+            return LimitChange(True, starts[0], starts[place], size)
+        return LimitChange(True, starts[0])
 
     def weight_a_point(self, window: PastWindow) -> float | None:
         def work_out() -> float:

@@ -100,8 +100,8 @@ class WindowWork:
         reset = f"{self.window.name}_reset"
         rows = self._database.execute(
             f"""SELECT session, time, {reset} FROM statements
-            WHERE {OF_THE_ACCOUNT} AND {reset} > time AND abs({reset} - :until) > {quota.SAME_RESET_SECONDS}""",
-            self._period,
+            WHERE {OF_THE_ACCOUNT} AND {reset} > time AND abs({reset} - :reset) > {quota.SAME_RESET_SECONDS}""",
+            self._period | {"reset": self.window.resets_at},
         )
         heard: dict[str, list[tuple[float, bool]]] = defaultdict(list)
         for session, moment, _ in rows:

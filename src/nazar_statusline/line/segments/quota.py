@@ -102,6 +102,9 @@ def _use(window: quota.QuotaWindow, scene: Scene, entry: Entry) -> Cell:
     out = None
     if "pace" in words or reached >= _PACE_FROM_PERCENT:
         out = quota.out_in(window, now, scene.options.work_days)
+    if out and "left" in words:
+        figure += ","
+        out = f"runs {out}"
     reset = None
     if window.resets_at and "clock" in words:
         reset = "until " + clock_time(window.resets_at, now)
@@ -114,7 +117,7 @@ def _use(window: quota.QuotaWindow, scene: Scene, entry: Entry) -> Cell:
     # Running out is the one thing here that the user can still act on, and so is the reset once it has.
     is_pressing = out or used >= 100
     return Cell(
-        *(longest, both, f"{figure} {out or reset or ''}".rstrip(), figure, bare),
+        *(longest, both, f"{figure} {out or reset or ''}".rstrip(), figure.rstrip(","), bare),
         role=band(window.percent),
         label=quota.label(window.name),
         urgency=min(window.percent, 100) / 100,

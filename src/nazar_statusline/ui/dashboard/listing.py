@@ -83,7 +83,9 @@ def fitted(overview: Overview, snapshots: list[Snapshot], width: int) -> tuple[l
 
 
 def quota_and_its_users(overview: Overview, now: float) -> Group:
-    sentences = (using_now(use, now) for use in overview.uses)
+    sentences = [using_now(use, now) for use in overview.uses]
+    if any(use.sessions for use in overview.uses):
+        sentences.append(f"{_SHARE}: what a session took of the whole 5h limit.")
     table = live.quota_table(overview.quotas, overview.work_days, now)
     return Group(table, *live.budgets(overview.quotas, overview.work_days, now), *map(Text, filter(None, sentences)))
 

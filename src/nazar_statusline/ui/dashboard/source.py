@@ -109,7 +109,7 @@ class Disk:
 
     def overview(self) -> Overview:
         disk = Snapshots(self.config_dir)
-        snapshots = disk.latest(MOST_SESSIONS)
+        snapshots = disk.listed(MOST_SESSIONS)
         quotas = []
         self._registries = [f"{folder}/sessions" for folder in disk.config_dirs.values()]
         for key in sorted(disk.config_dirs, key=disk.account_names.__getitem__):

@@ -36,7 +36,7 @@ def report_data(
     usage = Usage(database, scope)
     sessions = _Sessions(database, scope, usage)
     listed = [one | {"account": account_name(usage.sessions[one["id"]].account)} for one in sessions.listed]
-    total = usage.total()
+    total = usage.total
     windows: dict[tuple[str, str], list[PastWindow]] = defaultdict(list)
     for window in windows_in(database, scope):
         if window.readings[0].time < scope.until:
@@ -49,6 +49,13 @@ def report_data(
         for account, seen in five_hour.items()
         for one in quotas.explained(database, account, seen, identities, setup)
     ]
+    weeks = [
+        one | {"account": account_name(account)}
+        for (account, name), seen in windows.items()
+        if name == quota.SEVEN_DAY
+        for one in quotas.explained(database, account, [week for week in seen if week.full_at], identities, setup)
+    ]
+    limits = {account_name(account): quotas.limit_answer(database, account) for account in five_hour}
     return {
         **scope.times,
         "project": scope.project,
@@ -70,6 +77,8 @@ def report_data(
             for (account, name), seen in sorted(windows.items())
         ],
         "fiveHourWindows": sorted(explained, key=lambda window: -window["end"]),
+        "weeks": weeks,
+        "limit": [f"{name}: {said}" if len(limits) > 1 else said for name, said in limits.items()],
         "change": _change(database, scope),
         "breakdowns": _breakdowns(database, scope) if total.has_tokens else [],
         "savings": _savings(find_savings(database, scope, setup, {})),
@@ -119,6 +128,9 @@ class _Sessions:
         self._facts = usage.sessions
         self._selection = usage.selection
         self._totals = usage.by("session")
+        self._by_project: dict[str, dict[str, Total]] = defaultdict(lambda: defaultdict(Total))
+        for amount in usage.amounts:
+            self._by_project[amount.session][usage.selection.project_at(amount.session, amount.time)].add(amount)
         self._model_names = model_names(database)
         self._compactions: dict[str, list[Compaction]] = defaultdict(list)
         for compaction in turns_taken.compactions(database, scope):
@@ -149,6 +161,8 @@ class _Sessions:
                 "id": identity,
                 "name": facts.name,
                 "project": facts.project,
+                "costs": {project: total.cost for project, total in self._by_project[identity].items()},
+                "end": int(turns[-1].time) if turns else None,
                 "branch": facts.branch,
                 "model": turns[-1].model if turns else None,
                 "window": turns[-1].window if turns else None,

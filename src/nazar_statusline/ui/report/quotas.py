@@ -13,6 +13,7 @@ from nazar_statusline.history.queries.window_sizes import WindowSizes
 from nazar_statusline.savings.options import Setup
 from nazar_statusline.ui.report.thinning import thinned
 from nazar_statusline.ui.tables import quota as wording
+from nazar_statusline.ui.tables.past import about_the_limit
 
 _POINTS_A_QUOTA = 1500
 _SESSIONS_A_WINDOW = 8
@@ -50,11 +51,15 @@ def explained(
     database: Database, account: str, windows: list[PastWindow], shown_sessions: set[str], setup: Setup
 ) -> list[dict[str, Any]]:
     """Return the windows as `explain --quota` has them. If there are too many, those that ran out come first."""
-    known = [window for window in windows if window.resets_at]
+    known = [part for window in windows if window.resets_at for part in window.parts()]
     kept = sorted(known, key=lambda window: (window.full_at is None, -window.end))[:_WINDOWS_EXPLAINED]
     sizes = WindowSizes(database, account)
     answers = (answer_for(database, window, setup, sizes) for window in kept)
     return [_for_the_page(answer, shown_sessions) for answer in answers if answer]
+
+
+def limit_answer(database: Database, account: str) -> str:
+    return about_the_limit(WindowSizes(database, account).change())
 
 
 def _for_the_page(answer: WindowAnswer, shown_sessions: set[str]) -> dict[str, Any]:
@@ -65,13 +70,15 @@ def _for_the_page(answer: WindowAnswer, shown_sessions: set[str]) -> dict[str, A
         "used": use.window.percent,
         "ranOutAt": use.window.ran_out_at,
         "size": answer.size and round(answer.size, 3),
+        "label": quota.label(use.window.name),
+        "summary": " ".join(wording.summary(use, shown_sessions)),
         "notes": wording.notes(answer),
         "sessions": _session_shares(use, shown_sessions),
         "causes": wording.cause_shares(use),
         "models": wording.model_shares(use),
         "costliest": [
             (int(moment), wording.session_name(use, session), what)
-            for moment, session, what in wording.costliest_events(use)
+            for moment, session, what in (*wording.costliest_turns(use), *wording.costliest_events(use))
             if session in shown_sessions
         ],
         "advice": answer.advice,

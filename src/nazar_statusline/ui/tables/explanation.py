@@ -12,10 +12,10 @@ from nazar_statusline.core.context.growth import OTHER, OUTPUT, PROMPTS, START
 from nazar_statusline.system import timestamps
 
 MEANINGS = {
-    START: "there at the first response",
+    START: "system prompt, tools, memory files",
     OUTPUT: "the model's own, edits too",
     PROMPTS: "yours, skills and notices",
-    OTHER: "not explained by any text",
+    OTHER: "of unknown origin",
 }
 _REBUILDS_LISTED = 5
 NOTHING = "No response has come since this session began or was last compacted, so there is nothing to explain yet."
@@ -98,7 +98,7 @@ def whole(explanation: Explanation, title: str) -> list[RenderableType]:
     if explanation.tokens:
         parts = [Text(f"{title}: {fill(explanation)}", "bold")]
         parts += [
-            Text("The total is exact. Shares are estimates, of this context as it is now.", "dim"),
+            Text("The total is exact. The shares of this context are estimates.", "dim"),
             "",
             sources(explanation, 20),
         ]
@@ -108,7 +108,7 @@ def whole(explanation: Explanation, title: str) -> list[RenderableType]:
             Text(f"{one.target} {one.reads} times, ~{formats.count(one.tokens)}") for one in explanation.rereads
         ],
         "Subagents, outside this context": list(map(_used_by, explanation.subagents)),
-        "Cache rebuilds": _rebuilds(explanation.rebuilds),
+        "Cache rebuilds, where the conversation was sent again": _rebuilds(explanation.rebuilds),
     }
     for heading, lines in sections.items():
         parts += ["", Text(heading, "bold"), *(Text("  ") + line for line in lines)] if lines else []

@@ -1,6 +1,5 @@
 """Sessions and quota for a terminal. Names from payloads go into `Text`, so they are never read as markup."""
 
-import time
 from collections.abc import Callable
 
 from rich.table import Table
@@ -13,6 +12,7 @@ from nazar_statusline.core.context.turns import TRIGGER_LETTERS
 from nazar_statusline.core.quota import QuotaWindow, model_limits
 from nazar_statusline.core.quota.budget import budget_of
 from nazar_statusline.core.values import text
+from nazar_statusline.line.clock import clock_time
 from nazar_statusline.line.paint.themes import bar, sparkline
 from nazar_statusline.sessions.snapshots import Snapshot
 
@@ -21,8 +21,10 @@ STYLES = {"calm": "color(71)", "notice": "color(178)", "warning": "color(208)", 
 METER_GLYPHS = {"filled": "■", "empty": "·"}
 _TREND_GLYPHS = {"levels": "▁▂▃▄▅▆"}
 _STATUS_STYLES = {WAITING: "bold underline color(214)", WORKING: "color(71)"}
-NO_QUOTA = "No current quota reading. It comes with a session's next response, for subscribers."
-OLD_QUOTA = "These figures are old: work that brought no reading has run since."
+NO_QUOTA = "No current quota is known. With a subscription, it comes with Claude Code's next response."
+OLD_QUOTA = (
+    "These figures are old: work has run since without reporting the quota, as `claude -p` does without the plugin."
+)
 UNKNOWN = "-"
 
 
@@ -32,6 +34,36 @@ def meter(percent: float | None, cells: int, role: str | None = None) -> Text:
     return Text(
         f"{bar(percent, cells, METER_GLYPHS)} {formats.percent(percent):>3}".lstrip(), STYLES[role or band(percent)]
     )
+
+
+def about_quota(windows: list[QuotaWindow], work_days: list[str], now: float) -> Text:
+    if used_up := [window for window in windows if window.percent >= 100]:
+        last = max(used_up, key=QuotaWindow.ends_by)
+        until = f" until {clock_time(last.resets_at, now)}" if last.resets_at else ""
+        return Text(f"Your {quota.label(last.name)} quota is used up{until}.", "bold")
+    run_outs = [(seconds, window.name) for window in windows if (seconds := window.seconds_until_full(now, work_days))]
+    if run_outs:
+        seconds, name = min(run_outs)
+        return Text(f"At this pace, your {quota.label(name)} quota lasts another {formats.countdown(seconds)}.", "bold")
+    fullest = max(windows, key=lambda window: window.percent)
+    left = 100 - formats.whole_percent(fullest.percent)
+    return Text(f"You have {left}% of your {quota.label(fullest.name)} quota left.", "bold")
+
+
+def about_sessions(snapshots: list[Snapshot]) -> Text:
+    if not snapshots[0].is_captured:
+        return Text(f"Your latest {formats.plural(len(snapshots), 'session')}, from Claude Code's transcripts.", "bold")
+    count = sum(snapshot.activity.status == WAITING for snapshot in snapshots)
+    need = f"{count or 'none'} {'need' if count > 1 else 'needs'} you"
+    return Text(f"{formats.plural(len(snapshots), 'session')}, and {need}.", "bold")
+
+
+def about_session(snapshot: Snapshot) -> Text:
+    figures = snapshot.figures
+    if figures.percent is not None:
+        return Text(f"The context of {name(snapshot)} is {formats.percent(figures.percent)} full.", "bold")
+    size = f"{formats.count(figures.tokens)} tokens" if figures.tokens else "no known size yet"
+    return Text(f"The context of {name(snapshot)} has {size}.", "bold")
 
 
 def quota_table(accounts: list[tuple[str, list[QuotaWindow]]], work_days: list[str], now: float) -> Table | Text:
@@ -75,7 +107,7 @@ def status(snapshot: Snapshot) -> Text:
     activity = snapshot.activity
     if snapshot.pause and activity.status != WAITING:
         until = snapshot.pause.until
-        said = time.strftime("paused until %H:%M", time.localtime(until)) if until else "paused"
+        said = f"paused until {clock_time(until, snapshot.figures.now)}" if until else "paused"
         return Text(said, STYLES["notice"])
     cause = ""
     if activity.waiting_for:
@@ -189,6 +221,8 @@ def sessions_table(snapshots: list[Snapshot]) -> Table:
         table.add_column(column, no_wrap=column not in ("Name", "Project", "Status", "Tokens left"))
     for snapshot in snapshots:
         cells = {column: cell(snapshot, column) for column in columns}
+        if not snapshot.is_captured:  # a transcript does not say how large the context can get
+            cells["Context"] = cell(snapshot, "Tokens")
         table.add_row(*(cells | {"Name": dimmed(snapshot, Text(snapshot.name or UNKNOWN))}).values())
     return table
 
@@ -219,7 +253,7 @@ def session_details(snapshot: Snapshot) -> Table:
         "Until compaction": ", ".join(filter(None, (room(snapshot), turns, risk))),
         "Compactions": None if snapshot.compactions is None else str(snapshot.compactions),
         "Cost": _cost(snapshot),
-        "Captured": f"{age}, {'fresh' if snapshot.is_fresh else 'not fresh'}",
+        "Last heard": f"{age}, {'fresh' if snapshot.is_fresh else 'not fresh'}",
     }
     table = Table.grid(padding=(0, 2))
     for title, value in rows.items():

@@ -1,6 +1,7 @@
 """What used a window of the quota, on one screen."""
 
 import time
+from collections.abc import Container
 
 from rich.console import RenderableType
 from rich.table import Table
@@ -16,7 +17,7 @@ from nazar_statusline.ui.tables.explanation import bar, clock, rewrote, subagent
 from nazar_statusline.ui.tables.live import model_limit_lines
 from nazar_statusline.ui.tables.past import reach_notes
 
-SHARES_OF = "Shares are estimates, of your own work in it."
+SHARES_OF = "Shares are estimates, and add up to 100% of your own work."
 _SESSIONS_LISTED = 4
 _PROJECTS_LISTED = 6
 _COSTLIEST_LISTED = 3
@@ -29,13 +30,28 @@ def heading(use: QuotaUse) -> str:
     """Return a sentence such as "5h window 13:00 to 18:00: 100% used at 16:21."."""
     window = use.window
     if window.percent is None:
-        return f"No reading of the {quota.label(window.name)} quota, so this is {_span(use)}."
+        return f"Your work from {_span(use)}. The {quota.label(window.name)} quota was not reported for that time."
     said = f"{quota.label(window.name)} window {_span(use)}: {formats.percent(window.percent)} used"
     if window.ran_out_at:
         said += f" at {_when(use, window.ran_out_at)}"
     if window.fell_after:
         said += ", since its figure fell"
     return f"{said}."
+
+
+def summary(use: QuotaUse, named: Container[str] | None = None) -> list[str]:
+    """Return the sentence on who took most and on what, if there was work. A session is named only if it may be."""
+    if not use.sessions:
+        return []
+    cause, cause_share = cause_shares(use)[0]
+    spent_on = f"{cause} ({formats.share(cause_share)})"
+    session, share = next(iter(use.sessions.items()))
+    if named is not None and session not in named:
+        return [f"The largest part went on {spent_on}."]
+    who = session_name(use, session, _LONGEST_NAME)
+    if use.window.name != quota.FIVE_HOUR and named is None:
+        who, share = next(iter(use.projects.items()))
+    return [f"{who} took the most ({formats.share(share)}), and the largest part went on {spent_on}."]
 
 
 def _span(use: QuotaUse) -> str:
@@ -102,6 +118,9 @@ def notes(answer: WindowAnswer) -> list[str]:
         )
     elif not use.sessions:
         sentences.append("No session on this machine is known to have drawn on it.")
+    if answer.ran_out_earlier_at:
+        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(answer.ran_out_earlier_at))
+        sentences.append(f'Before its figure fell, it ran out. Add --at "{when}" to see that part.')
     if use.apart:
         amounts = (f"{_about(dollars)} {REASONS[reason]}" for reason, dollars in use.apart.items())
         sentences.append(f"Not from this window: {', '.join(amounts)}.")
@@ -144,7 +163,7 @@ def _unusual_size(size: float) -> str:
             "Use elsewhere can do that, or a changed limit."
         )
     return (
-        f"A point bought ~{size:.1f} times your usual work. "
+        f"~{size:.1f} times as much work fitted in as in your usual window. "
         "A changed limit can do that, or use elsewhere in your other windows."
     )
 
@@ -184,7 +203,8 @@ def costliest_turns(use: QuotaUse) -> list[tuple[float, str, str]]:
     ]
 
 
-def shares_table(*groups: list[tuple[str, float]]) -> Table:
+def shares_table(*groups: list[tuple[str, float]], with_meanings: bool = False) -> Table:
+    meanings = {causes.LABELS[cause]: meaning for cause, meaning in causes.MEANINGS.items()}
     table = Table.grid(padding=(0, 1))
     for justify in ("left", "left", "right"):
         table.add_column(justify=justify, no_wrap=True, max_width=52, overflow="ellipsis")
@@ -192,7 +212,12 @@ def shares_table(*groups: list[tuple[str, float]]) -> Table:
         if table.row_count:
             table.add_row()
         for name, share in group:
-            table.add_row(Text(name), bar(share, _BAR_CELLS), formats.share(share))
+            table.add_row(
+                Text(name),
+                bar(share, _BAR_CELLS),
+                formats.share(share),
+                *[Text(meanings.get(name, ""), "dim")] * with_meanings,
+            )
     return table
 
 
@@ -221,25 +246,24 @@ def _timed_list(use: QuotaUse, title: str, events: list[tuple[float, str, str]])
 def whole(answer: WindowAnswer) -> list[RenderableType]:
     use = answer.use
     parts: list[RenderableType] = [Text(heading(use), "bold")]
+    parts += map(Text, (*summary(use), *notes(answer)))
     if week := answer.week:
         parts += [Text(week.budget.sentence())] if week.budget else []
         parts += model_limit_lines(week.model_limits, time.time())
         parts += [_days(week)] if use.window.readings else []
     if use.sessions:
-        parts.append(Text(SHARES_OF, "dim"))
-    if use.prediction_error is not None:
-        parts.append(
-            Text(f"Our weighing predicts your meter within ~{max(1, round(100 * use.prediction_error))}%.", "dim")
-        )
-    parts += map(Text, notes(answer))
-    if use.sessions:
         projects = project_shares(use) if week else []
         sessions = [] if week and len(use.sessions) > _SESSIONS_LISTED + 1 else session_shares(use)
-        parts += ["", shares_table(projects, sessions, cause_shares(use))]
+        parts += ["", shares_table(projects, sessions, cause_shares(use), with_meanings=True)]
     if len(use.models) > 1:
         parts.append(Text(", ".join(f"{name} {formats.share(share)}" for name, share in model_shares(use)[:4])))
+    if use.sessions:
+        parts.append(Text(SHARES_OF, "dim"))
+    if use.prediction_error is not None:
+        error = max(1, round(100 * use.prediction_error))
+        parts.append(Text(f"On your account these estimates have been within about {error}%.", "dim"))
     listed = _timed_list(use, "Costliest turns", costliest_turns(use))
-    listed += _timed_list(use, "Rebuilds and subagents", costliest_events(use))
+    listed += _timed_list(use, "Conversations sent again, and subagents", costliest_events(use))
     if listed:
         parts += ["", *listed]
     if answer.advice:

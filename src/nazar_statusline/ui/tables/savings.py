@@ -11,7 +11,7 @@ from nazar_statusline.savings.answer import FEWEST_REQUESTS, SavingsAnswer, Tria
 from nazar_statusline.savings.options import COMPACT_EARLIER, FRESH_START, NOT_COUNTED, Saving, command_for
 from nazar_statusline.savings.requests import QUOTA
 
-TRADE_OFFS = 'These trade quality, which cannot be measured. So they are advice only, and no part of "Together".'
+TRADE_OFFS = "These trade quality, which cannot be measured. So they are advice only, and in no total above."
 
 
 def basis(answer: SavingsAnswer) -> str:
@@ -43,7 +43,8 @@ def _together(answer: SavingsAnswer) -> str | None:
     if not answer.together_without:
         return f"Together {answer.together.span}."
     left_out = " and ".join(answer.together_without)
-    return f"Together {answer.together.span}, without {left_out}, which would add nothing to the rest."
+    verb = "adds" if len(answer.together_without) == 1 else "add"
+    return f"Together {answer.together.span}. {left_out} {verb} nothing to the rest."
 
 
 def _windows(answer: SavingsAnswer) -> str | None:

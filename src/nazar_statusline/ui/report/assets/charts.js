@@ -30,6 +30,16 @@ function append(parent, tag, className = "", text = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent: text }));
 }
 
+// A reload keeps what was typed or chosen. A browser may refuse the storage, and then it does not.
+function remember(field) {
+  const key = `${location.pathname} ${data.until} ${field.id}`;
+  try {
+    const kept = sessionStorage.getItem(key);
+    if (kept !== null) field.value = kept;
+    field.addEventListener("input", () => sessionStorage.setItem(key, field.value));
+  } catch {}
+}
+
 // A time may break between its day and its clock, and nowhere else.
 function fillTime(element, seconds) {
   append(element, "span", "", `${day(seconds)},`);

@@ -86,6 +86,7 @@ function drawDays(id, rows, label, format, parts) {
 }
 
 function setUpBreakdown(choice) {
+  remember(choice);
   choice.oninput = () => {
     for (const card of document.querySelectorAll("#breakdown .card")) card.hidden = card.id !== `cost-by-${choice.value}`;
   };
@@ -95,7 +96,7 @@ function setUpBreakdown(choice) {
 document.querySelectorAll("#breakdown-choice").forEach(setUpBreakdown);
 document.querySelectorAll("time").forEach((element) => fillTime(element, +element.dataset.seconds));
 data.quotas.forEach(drawQuota);
-if (data.fiveHourWindows.length) setUpWindows();
+if (data.fiveHourWindows.length || data.weeks.length) setUpWindows();
 drawSizes();
 if (data.sessions.length) setUpSessions();
 listTurns("heaviest", ["when", "session", "project", "added", "cause", "cost"]);

@@ -173,30 +173,56 @@ function markIfChosen(line, session) {
 
 // Any digit is somewhere in any id, so an id matches only by its start: of four characters, or as the row shows it.
 function matches(session, word) {
-  const names = [session.name, session.project, session.branch, session.model].join(" ").toLowerCase();
+  const names = [session.name, ...projectsOf(session), session.branch, session.model].join(" ").toLowerCase();
   const isLikeAnId = word.length >= 4 || (!session.name && /[a-z]/.test(word));
   return names.includes(word) || (isLikeAnId && session.id.toLowerCase().startsWith(word));
 }
 
+const projectsOf = (session) => [...new Set([...Object.keys(session.costs), session.project])];
+
+// The ways in which people write the days on which a session was active, the longest first.
+function datesOf(session) {
+  if (!session.start) return [];
+  const moments = [session.start, session.end ?? session.start, ...session.points.map(([, offset]) => session.start + offset)];
+  const written = [...new Map(moments.map((seconds) => [new Date(1000 * seconds).toDateString(), seconds])).values()].flatMap((seconds) => {
+    const date = new Date(1000 * seconds), two = (number) => String(number).padStart(2, "0");
+    const [year, month, number] = [date.getFullYear(), date.getMonth() + 1, date.getDate()];
+    const names = ["short", "long"].map((style) => date.toLocaleDateString("en", { month: style }));
+    const named = names.flatMap((name) => [`${name} ${number}`, `${name} ${two(number)}`, `${number} ${name}`]);
+    const numbered = [`${year}-${two(month)}-${two(number)}`, `${year}-${two(month)}`, `${two(month)}-${two(number)}`, `${month}/${number}`, `${number}.${month}.`];
+    return [day(seconds), ...named, ...numbered];
+  });
+  return written.map((text) => text.toLowerCase()).sort((first, second) => second.length - first.length);
+}
+
+function isFound(session, typed) {
+  const search = ` ${typed.toLowerCase().trim().replace(/\s+/g, " ")} `;
+  const date = /\d/.test(search) && (session.dates ??= datesOf(session)).find((text) => search.includes(` ${text} `) || search.includes(` ${text}, `));
+  const rest = date ? search.replace(date, "").replace(" , ", " ") : search;
+  return rest.trim().split(/\s+/).every((word) => matches(session, word));
+}
+
 function setUpSessions() {
+  const fields = ["search", "project", "account"].map((id) => document.getElementById(id));
+  // A session that changed its folder counts for each project with what it cost there.
+  const costOf = (session) => (fields[1].value && projectsOf(session).length > 1 ? session.costs[fields[1].value] : session.cost);
   const hasAccounts = new Set(data.sessions.map((session) => session.account)).size > 1;
   const show = table(document.getElementById("list"), [
     { ...textColumn("Name", titleOf), fill: (cell, session) => link(cell, titleOf(session), session.id) },
     timeColumn("Start", (session) => session.start),
-    textColumn("Project", (session) => session.project, "roomy"),
+    textColumn("Project", (session) => projectsOf(session).join(", "), "roomy"),
     ...(hasAccounts ? [textColumn("Account", (session) => session.account, "roomy")] : []),
     numberColumn("Turns", (session) => session.turns, String, { kind: "roomy", hasTotal: true }),
     numberColumn("Peak", (session) => session.peak, tokens, { kind: "roomy" }),
-    numberColumn("Cost", (session) => session.cost, dollars, { hasTotal: true }),
+    numberColumn("Cost", costOf, dollars, { hasTotal: true }),
   ], { id: "sessions", sortedBy: "Start", onRow: markIfChosen });
-  const fields = ["search", "project", "account"].map((id) => document.getElementById(id));
 
   let found = [];
   function list() {
     const [words, project, account] = fields.map((field) => field.value);
     found = data.sessions.filter((session) =>
-      (!project || session.project === project) && (!account || session.account === account)
-      && words.toLowerCase().split(/\s+/).every((word) => matches(session, word)));
+      (!project || projectsOf(session).includes(project)) && (!account || session.account === account)
+      && isFound(session, words));
     document.getElementById("found").textContent = `${found.length} of ${data.sessions.length} sessions. Choose one to see its context.`;
     show(found);
   }
@@ -204,10 +230,11 @@ function setUpSessions() {
     if (event.key === "Enter" && found.length === 1) document.querySelector("#sessions tbody a").click();
   });
   for (const field of fields.slice(1)) {
-    const names = [...new Set(data.sessions.map((session) => session[field.id]))].sort();
+    const names = [...new Set(data.sessions.flatMap((session) => (field.id === "project" ? projectsOf(session) : [session.account])))].sort();
     names.forEach((name) => (append(field, "option", "", name).value = name));
     field.hidden = names.length < 2;
   }
+  fields.forEach(remember);
   fields.forEach((field) => field.addEventListener("input", list));
   list();
   addEventListener("hashchange", openAddressedSession);

@@ -1,4 +1,4 @@
-// What used each five-hour window.
+// What used each five-hour window, and each week that ran out.
 
 function shareTable(parent, id, title, rows) {
   const holder = Object.assign(append(parent, "div"), { id });
@@ -14,14 +14,18 @@ function shareTable(parent, id, title, rows) {
   moveWithArrows(body, "a", "ArrowUp", "ArrowDown");
 }
 
-function headingOf({ start, end, used, ranOutAt }) {
-  return `${moment(start)} to ${clock(end)}: ${percent(used)} used${ranOutAt ? ` at ${clock(ranOutAt)}` : ""}`;
+const timeIn = ({ label }) => (label === "5h" ? clock : moment);
+
+function headingOf(chosenWindow) {
+  const { start, end, used, ranOutAt } = chosenWindow, time = timeIn(chosenWindow);
+  return `${moment(start)} to ${time(end)}: ${percent(used)} used${ranOutAt ? ` at ${time(ranOutAt)}` : ""}`;
 }
 
 function showWindow(chosenWindow) {
   const card = document.getElementById("window");
   card.replaceChildren();
   append(card, "h3", "", headingOf(chosenWindow));
+  append(card, "p", "", chosenWindow.summary);
   for (const note of chosenWindow.notes) append(card, "p", "muted", note);
   if (!chosenWindow.sessions.length) return;
   const grid = append(card, "div", "grid");
@@ -29,19 +33,30 @@ function showWindow(chosenWindow) {
   if (chosenWindow.causes.length) shareTable(grid, "window-causes", "By cause", chosenWindow.causes);
   if (chosenWindow.models.length > 1) shareTable(grid, "window-models", "By model", chosenWindow.models);
   if (chosenWindow.costliest.length) append(card, "h4", "", "Costliest");
-  for (const [time, name, what] of chosenWindow.costliest) append(card, "p", "", `${clock(time)}, ${name}: ${what}`);
-  if (chosenWindow.advice.length) append(card, "p", "advice", chosenWindow.advice.join(" "));
+  for (const [time, name, what] of chosenWindow.costliest) append(card, "p", "", `${timeIn(chosenWindow)(time)}, ${name}: ${what}`);
+  for (const advice of chosenWindow.advice) showAdvice(append(card, "p", "advice"), advice);
+}
+
+// What stands between backticks is a command, whose words must not break.
+function showAdvice(paragraph, advice) {
+  advice.split("`").forEach((piece, place) => {
+    if (place % 2 === 0) return paragraph.append(piece);
+    const command = append(paragraph, "code", "command");
+    piece.split(" ").forEach((word, index) => (index && command.append(" "), append(command, "span", "", word)));
+  });
 }
 
 function setUpWindows() {
-  const windows = data.fiveHourWindows, choice = document.getElementById("window-choice");
+  const windows = [...data.fiveHourWindows, ...data.weeks], choice = document.getElementById("window-choice");
   const hasAccounts = new Set(windows.map((one) => one.account)).size > 1;
   for (const one of windows) {
     // Short enough for a phone. The card below has the rest.
-    append(choice, "option", "", `${moment(one.start)}: ${percent(one.used)}` + (hasAccounts ? ` (${one.account})` : ""));
+    const from = one.label === "5h" ? moment(one.start) : `Week from ${day(one.start)}`;
+    append(choice, "option", "", `${from}: ${percent(one.used)}` + (hasAccounts ? ` (${one.account})` : ""));
   }
   const lastRunOut = windows.findIndex((one) => one.ranOutAt || one.used >= 100); // the latest come first
   choice.selectedIndex = Math.max(0, lastRunOut);
+  remember(choice);
   choice.oninput = () => showWindow(windows[choice.selectedIndex]);
   choice.oninput();
 }
@@ -55,7 +70,7 @@ function drawSizes() {
   chart(card, [starts, sizes, starts.map(() => 1)], {
     series: [
       { label: "Size", stroke: colour("line"), width: 0, points: { show: true, size: 8, fill: colour("line") } },
-      { label: "Median", stroke: colour("muted"), dash: [6, 4], points: { show: false } },
+      { label: "Usual", stroke: colour("muted"), dash: [6, 4], points: { show: false } },
     ],
     format: ratio,
     top: 1.1 * Math.max(...sizes, 1),
