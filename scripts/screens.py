@@ -94,7 +94,7 @@ def generated(scratch: Path) -> dict[Path, str]:
         "five_hour": {"used_percentage": 90, "resets_at": _WINDOW + 5 * HOUR},
         "seven_day": {"used_percentage": 55, "resets_at": _MONDAY + 7 * DAY},
     }
-    home.line_at(_NOW - 20 - time.time(), payload(125_004, session="checkout", rate_limits=limits))
+    home.line_at(_NOW - 20 - time.time(), payload(0, session="idle", rate_limits=limits))
 
     def screen(found: re.Match[str]) -> str:
         return found[1] + _as_shown(home.run(*shlex.split(found[2]))) + found[3]
