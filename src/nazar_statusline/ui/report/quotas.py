@@ -6,6 +6,7 @@ from nazar_statusline.core import formats, quota
 from nazar_statusline.core.quota.work_days import days_between, work_between
 from nazar_statusline.explain.quota import WindowAnswer, answer_for
 from nazar_statusline.history.database import Database
+from nazar_statusline.history.queries import causes
 from nazar_statusline.history.queries.quota_use import QuotaUse
 from nazar_statusline.history.queries.quota_windows import PastWindow
 from nazar_statusline.history.queries.scope import Scope
@@ -75,6 +76,9 @@ def _for_the_page(answer: WindowAnswer, shown_sessions: set[str]) -> dict[str, A
         "notes": wording.notes(answer),
         "sessions": _session_shares(use, shown_sessions),
         "causes": wording.cause_shares(use),
+        "meanings": [
+            f"{causes.LABELS[name]}: {causes.MEANINGS[name]}" for name in use.causes if name in causes.MEANINGS
+        ],
         "models": wording.model_shares(use),
         "costliest": [
             (int(moment), wording.session_name(use, session), what)

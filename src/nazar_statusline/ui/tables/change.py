@@ -16,8 +16,8 @@ _WORTH_A_ROW = 0.01
 _SHRUNK_FROM = 0.8
 _OF_A_PROMPT = {  # when it rose, and when it fell
     causes.REBUILDS: (
-        "Conversations were sent again more, after their cache had expired.",
-        "Conversations were sent again less.",
+        "More went on sending conversations again in full (cache rebuilds).",
+        "Less went on sending conversations again in full (cache rebuilds).",
     ),
     causes.SUBAGENTS: ("Subagents did more for each prompt.", "Subagents did less for each prompt."),
     causes.START: (

@@ -32,6 +32,7 @@ function showWindow(chosenWindow) {
   shareTable(grid, "window-sessions", "By session", chosenWindow.sessions);
   if (chosenWindow.causes.length) shareTable(grid, "window-causes", "By cause", chosenWindow.causes);
   if (chosenWindow.models.length > 1) shareTable(grid, "window-models", "By model", chosenWindow.models);
+  append(card, "p", "muted", chosenWindow.meanings.join(" · "));
   if (chosenWindow.costliest.length) append(card, "h4", "", "Costliest");
   for (const [time, name, what] of chosenWindow.costliest) append(card, "p", "", `${timeIn(chosenWindow)(time)}, ${name}: ${what}`);
   for (const advice of chosenWindow.advice) showAdvice(append(card, "p", "advice"), advice);
