@@ -68,6 +68,7 @@ def test_on_day_one_today_is_unknown_until_the_history_tells(home):
     render(home, WEDNESDAY + 15 * HOUR, 55)
     found = home.json("explain", "--quota", "7d")
     assert (found["allowancePct"], found["todayPct"], [day["pct"] for day in found["days"]]) == (None, None, [None] * 3)
+    assert "known from tomorrow on" in home.run("check", "--within-allowance", code=3)
     account = account_key(str(home.settings.parent))
     write_history(home, [record(WEDNESDAY - HOUR, account=account, quota={"seven_day": [40, RESET]})])
     assert "12% a day lasts until Monday. Today: 15%." in home.run("limits")

@@ -156,3 +156,19 @@ def test_the_pane_sets_a_fuse_and_changes_its_figure_in_mid_session(plugged, cli
     time.sleep(1)
     climbing.send("run away", *RUNAWAY)
     screen.wait_for("Paused: this prompt has taken ~9%")
+
+
+def test_what_a_resume_or_a_clear_brings_along_is_no_prompts_and_counts_once_for_the_day(plugged, climbing):
+    climbing.api.climb = {}
+    climbing.start()
+    climbing.prompt("dear", 300_000)
+    climbing.exit()
+    plugged.options('pause_at_prompt = "$0.05"\npause_at_day = "$0.15"')
+    screen = climbing.start("--continue")
+    climbing.prompt("cheap", 20_000, 20_100)
+    climbing.send("/clear")
+    climbing.until_idle()
+    climbing.send("run away", *RUNAWAY)
+    screen.wait_for("the limit is $0.15")
+    (today,) = plugged.json("usage")
+    assert 0.15 <= today["costUsd"] < 0.16

@@ -63,6 +63,11 @@ def test_without_a_reading_from_before_today_it_counts_from_the_first():
     assert budget.sentence().endswith("~10% a day lasts until Monday. Today: 3% since the first reading, at 09:00.")
 
 
+@pytest.mark.parametrize(("first", "later", "is_spent"), [(50, 53, None), (50, 60, True), (5, 9, False), (1, 20, True)])
+def test_a_day_whose_start_was_not_seen_is_judged_only_where_that_cannot_matter(first, later, is_spent):
+    assert Budget(week((on(2, 9), first), (on(2, 11), later)), EVERY_DAY, on(2, 12)).is_spent is is_spent
+
+
 def test_after_a_fall_today_counts_from_the_lower_figure():
     assert Budget(week((on(1, 22), 80), (on(2, 9), 10), (on(2, 10), 14)), EVERY_DAY, on(2, 11)).today == 4
 

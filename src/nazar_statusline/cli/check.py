@@ -139,6 +139,9 @@ def _allowance_gate(config_dir: str | None, max_age: float) -> _Gate:
     gate = _quota_gate(quota.SEVEN_DAY, round(budget.at_start + budget.allowance, 6), config_dir, max_age)
     if gate.percent is None:
         return gate
+    if budget.is_spent is None:
+        why = "no reading of this week is from before today, so that is known from tomorrow on"
+        return _Gate("today's use", gate.limit, None, gate.age, why_unknown=why)
     said = f"today is at {points(budget.today)} of the week, and its allowance is {points(budget.allowance)}"
     if budget.seen_from:
         said += time.strftime(", counted from the first reading at %H:%M", time.localtime(budget.seen_from))

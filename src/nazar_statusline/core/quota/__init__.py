@@ -14,6 +14,7 @@ _KINDS = {FIVE_HOUR: ("5h", 5 * HOUR), SEVEN_DAY: ("7d", 7 * DAY), SPEND_LIMIT: 
 _NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyz0123456789_")
 _MOST_WINDOWS = 16
 _NEARLY_USED_UP = 90
+_ROUNDING_POINTS = 1
 _SMALLEST_FALL = 2  # a slow response reads a little low
 SAME_RESET_SECONDS = 60
 SETTLING_SECONDS = 10  # a reading can come this long before its own response is written down
@@ -92,11 +93,10 @@ class QuotaWindow:
             return self.percent, None
         if self.day_start is not None and self.day_seen_from is None:
             return self.day_start, None
-        if self.ends_by() - 7 * DAY >= midnight or self.percent == 0:
+        first = self.percent if self.day_start is None else self.day_start
+        if self.ends_by() - 7 * DAY >= midnight or first <= _ROUNDING_POINTS:
             return 0, None
-        if self.day_start is None:
-            return self.percent, self.observed_at or midnight
-        return self.day_start, self.day_seen_from if self.day_start else None
+        return first, self.day_seen_from or self.observed_at or midnight
 
     def _follow_the_pace(self, earlier: QuotaWindow, resets_at: float) -> None:
         pace = earlier.pace

@@ -31,8 +31,14 @@ class Budget:
                 self.allowance = round(self.a_day * work_between(self.began_at, self.ends_at, work_days), 6)
 
     @property
-    def is_spent(self) -> bool:
-        return self.allowance is not None and self.today >= self.allowance
+    def is_spent(self) -> bool | None:
+        """Whether today has had its allowance. None if that depends on how much of the week was used before today."""
+        if self.allowance is None:
+            return False
+        if self.today >= self.allowance:
+            return True
+        is_within_if_all_is_todays = self.percent < 100 * self.allowance / (100 - self.at_start)
+        return None if self.seen_from and not is_within_if_all_is_todays else False
 
     def sentence(self) -> str:
         """Return a sentence such as "7d 55%: 12% a day lasts until Monday. Today: 15%."."""
