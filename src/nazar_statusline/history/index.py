@@ -122,7 +122,8 @@ def reach(home: Home, config_dir: str) -> tuple[float | None, int]:
     index = Index(home, config_dir)
 
     def question(database: Database) -> tuple[float | None, int]:
-        (newest,) = database.execute("SELECT max(time) FROM sessions").fetchone()
+        query = "SELECT max((SELECT max(time) FROM responses WHERE session = sessions.session)) FROM sessions"
+        (newest,) = database.execute(query).fetchone()
         return newest, len(TranscriptReader(database, index.job()).due)
 
     if 0 < (index.answer_without_reading(storage.version_of) or 0) < storage.FIRST_ARCHIVED_VERSION:

@@ -26,13 +26,14 @@ _NO_MODEL = "<synthetic>"  # the client's own messages, such as an API error
 _CLOUD_MESSAGE_IDS = ("msg_bdrk_", "msg_vrtx_")
 _NOT_FROM_A_HUMAN = ("<task-notification", "<teammate-message", "<local-command", "<bash-", "[Request interrupted")
 _AGENT_TOOLS = ("Agent", "Task")
+_WRITING_SECONDS = 60
 _LONGEST_TIMESTAMP = 64
 _REMEMBERED = 96  # in real sessions, 99% of a response's copies lie within 13 lines
 _AGENTS_REMEMBERED = 16
 
 
 class Source(NamedTuple):
-    """A transcript, and what its records do not say. `time` stands in for those before the first that has one."""
+    """A transcript, and what its records do not say. `time` stands in while none of them has one."""
 
     path: str
     time: float
@@ -80,6 +81,7 @@ class State(Struct, gc=False):
     # The client writes some records again. Those before `forgotten_before` are known by their time.
     seen: dict[str, float] = {}
     forgotten_before: float = 0
+    first_guess: float = 0  # the time that was given to records before any had one
 
 
 _decode_state = msgspec.json.Decoder(State).decode
@@ -90,6 +92,7 @@ class Reader:
 
     def __init__(self, source: Source, saved: bytes | None = None, keeps_steps: bool = False) -> None:
         self._source = source
+        self._undated_at = source.time
         self._agent = paths.agent_of(source.path)
         self._agent_type = paths.noted_agent_type(source.path) if self._agent else None
         self._keeps_steps = keeps_steps
@@ -109,6 +112,9 @@ class Reader:
 
     def read(self, lines: Iterable[bytes]) -> None:
         parse = records.RECORDS.strictly
+        if self._state.time is None:
+            lines = list(lines)
+            self._undated_at = _first_time_in(lines) or self._source.time
         for line in lines:
             try:
                 record = parse(line)
@@ -204,7 +210,12 @@ class Reader:
 
     @property
     def _now(self) -> float:
-        return self._state.time or self._source.time
+        state = self._state
+        if state.time is None:
+            state.first_guess = self._undated_at
+            return state.first_guess
+        # A record is stamped a moment before it is written, so it can seem to precede the undated ones before it.
+        return state.first_guess if 0 < state.first_guess - state.time < _WRITING_SECONDS else state.time
 
     def _is_repeat(self, name: str | None) -> bool:
         """Return whether the client has written this record before, and remember it."""
@@ -486,6 +497,11 @@ def _model_total(used: records.ModelUsage) -> rows.ModelTotal:
         written_for_an_hour=used.cacheCreationEphemeral1hInputTokens,
         read=used.cacheReadInputTokens,
     )
+
+
+def _first_time_in(lines: list[bytes]) -> float | None:
+    times = (_seconds(record.timestamp) for line in lines for record in records.records_in(line))
+    return next(filter(None, times), None)
 
 
 def _seconds(timestamp: str | None) -> float | None:
