@@ -1,7 +1,8 @@
 """The machines whose work the ledger has: their names, and how far their files reach."""
 
 import json
-import platform
+import os
+import sys
 
 from nazar_statusline.core.values import text
 from nazar_statusline.history.archive_format import Document
@@ -13,7 +14,11 @@ _LONGEST_NAME = 40
 
 
 def own_name(options: Options) -> str:
-    return options.machine_name or (text(platform.node().partition(".")[0]) or "this machine")[:_LONGEST_NAME]
+    if sys.platform == "win32":  # `platform.node` would start a slow query of the system
+        host = os.environ.get("COMPUTERNAME", "")
+    else:
+        host = os.uname().nodename
+    return options.machine_name or (text(host.partition(".")[0]) or "this machine")[:_LONGEST_NAME]
 
 
 def name_of(database: Database, machine: str) -> str | None:
