@@ -84,6 +84,13 @@ def mark(folder: Path, kind: str) -> None:
     (folder / _MARKER).write_text("\n".join(_OURS[kind]) + "\n")
 
 
+def adopt_if_bare(environment: Path) -> None:
+    """Take over an environment in which nothing is installed, since replacing that loses nothing."""
+    installed = {path.name.partition("-")[0] for path in environment.glob("[Ll]ib/**/site-packages/*.dist-info")}
+    if (environment / "pyvenv.cfg").is_file() and installed <= {"pip", "setuptools"}:
+        (environment / _MARKER).touch()
+
+
 def clear(folder: Path, kind: str) -> None:
     """Make the folder, or take out of it what we put there."""
     mark(folder, kind)
