@@ -20,6 +20,7 @@ OPTIONS = 'show = "above"\nrows = [["context", "delta", "compactions", "5h:plain
 QUOTA = {"five_hour": window(22, 4 * HOUR), "seven_day": window(41, DAY)}
 EVENT = {"session_id": "s1", "hook_event_name": "PostToolUse"}
 REMOVED = {"hooks"}  # see CHANGELOG.md
+REMOVED_KEYS = {"/api/signatures/AppliedSaving": {"change"}}
 JSON_COMMANDS = ["session s1", "sessions", "limits", "history", "status", "doctor"]
 # These move with the clock, or are estimates that may improve.
 MAY_CHANGE = {"ageSeconds", "updatedAt", "lastCaptureAgeSeconds", "milliseconds", "line", "turnsLeft"}
@@ -74,8 +75,9 @@ def surface(home, python, before=None):
 
 def assert_kept(old, new, path=""):
     if isinstance(old, dict):
-        assert old.keys() <= new.keys(), path
-        for key in old.keys() - MAY_CHANGE:
+        kept = old.keys() - REMOVED_KEYS.get(path, set())
+        assert kept <= new.keys(), path
+        for key in kept - MAY_CHANGE:
             assert_kept(old[key], new[key], f"{path}/{key}")
     elif isinstance(old, list):
         assert len(old) == len(new), path
