@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, settings
 from support import isolation
 from support.client import Client
 from support.home import Home
+from support.windows import WindowsHome
 
 import nazar_statusline
 
@@ -49,7 +50,7 @@ def home(tmp_path):
 
 @pytest.fixture
 def installed(home):
-    if sys.platform == "win32":
+    if sys.platform == "win32" or isinstance(home, WindowsHome):
         home.install()
     else:
         home.copy_an_installation()

@@ -1,5 +1,6 @@
 """Each way of installing, from outside the checkout. These tests fetch the dependencies."""
 
+import os
 import platform
 import shutil
 import sys
@@ -145,3 +146,16 @@ def test_a_homebrew_upgrade_breaks_nothing_and_a_removal_names_the_repair(home, 
     (home.path / "bin/python3.12").symlink_to(newer_python("3.12") / "bin/python3.12")
     stock_mac(repair)
     assert home.line(payload()) == LINE
+
+
+def test_without_pypi_the_installer_says_what_to_do(home):
+    copy_of_the_checkout(home.path / "clone")
+    (home.path / "no packages").mkdir()
+    result = home.process(
+        [sys._base_executable, "clone/install.py"],
+        PIP_INDEX_URL=(home.path / "no packages").as_uri(),
+        PIP_CONFIG_FILE=os.devnull,
+    )
+    assert result.returncode == 1
+    assert result.stderr.decode().startswith("Installing fetches packages from PyPI, which could not be reached.")
+    assert not home.settings.exists()
