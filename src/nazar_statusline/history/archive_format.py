@@ -78,7 +78,7 @@ def decode(data: bytes, most_bytes: int = MOST_BYTES) -> list[tuple[Document, Ro
         raise Unreadable("it is none of our files")
     try:
         return [_document(line) for line in unpacked.split(b"\n") if line]
-    except (ValueError, RecursionError) as error:
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise Unreadable(f"it is damaged ({str(error)[:80]})", is_damaged=True) from None
 
 

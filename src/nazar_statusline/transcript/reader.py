@@ -118,7 +118,7 @@ class Reader:
         for line in lines:
             try:
                 record = parse(line)
-            except (ValueError, RecursionError):
+            except (msgspec.DecodeError, ValueError, RecursionError):
                 for mended in records.records_in(line):
                     self._take(mended)
             else:

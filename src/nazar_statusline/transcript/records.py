@@ -172,7 +172,7 @@ class Parser(Generic[Parsed]):
     def parse(self, line: bytes | Raw) -> Parsed | None:
         try:
             return self.strictly(line)
-        except (ValueError, RecursionError):
+        except (msgspec.DecodeError, ValueError, RecursionError):
             return self._mended(bytes(line))
 
     def _mended(self, line: bytes) -> Parsed | None:
@@ -186,7 +186,7 @@ class Parser(Generic[Parsed]):
                     return self.strictly(msgspec.json.encode(document))
                 except msgspec.ValidationError as error:
                     _drop(document, str(error).rpartition("`$")[2])
-        except (ValueError, LookupError, TypeError, RecursionError):
+        except (msgspec.DecodeError, ValueError, LookupError, TypeError, RecursionError):
             pass
         return None
 
