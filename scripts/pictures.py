@@ -118,7 +118,7 @@ class Studio:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), env={"HOME": scratch})
         studio = Studio(browser.new_page(viewport={"width": 1100, "height": 800}, device_scale_factor=2), scratch)
         studio.line()
