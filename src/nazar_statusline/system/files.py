@@ -160,15 +160,6 @@ def _put(path: str, flags: int, data: bytes) -> None:
         os.close(descriptor)
 
 
-def write_at(path: str, offset: int, data: bytes) -> None:
-    descriptor = _create(path, 0)
-    try:
-        os.lseek(descriptor, offset, 0)
-        write_all(descriptor, data)
-    finally:
-        os.close(descriptor)
-
-
 def append(path: str, data: bytes) -> None:
     """Add to the end of a file. Windows seeks and then writes, so there two processes have to take turns."""
     if not WINDOWS:
