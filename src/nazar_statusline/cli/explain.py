@@ -11,7 +11,6 @@ from nazar_statusline.cli import common, periods
 from nazar_statusline.cli.scopes import ask, scope_of
 from nazar_statusline.cli.session import session_ids
 from nazar_statusline.client import profile
-from nazar_statusline.core.formats import DAY
 from nazar_statusline.core.refusal import Refusal
 from nazar_statusline.core.values import clean
 from nazar_statusline.explain.explainer import Explainer
@@ -57,8 +56,10 @@ def explain(
         raise click.UsageError("--since, --project and --machine go with --change.")
     index = Index(Home(), config_dir, common.progress)
     if change and not wanted:
+        from nazar_statusline.explain.change import USUAL_SECONDS
+
         now = time.time()
-        since = now - 7 * DAY if since is None else since
+        since = now - USUAL_SECONDS if since is None else since
         _explain_change(index, scope_of(since, now, project, config_dir, machine), as_json)
     elif window is None and at is None and not change:
         _explain_session(index, wanted, config_dir, as_json)
