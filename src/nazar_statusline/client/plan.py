@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from nazar_statusline.client import profile
 from nazar_statusline.core.quota import QuotaWindow, model_limits
-from nazar_statusline.core.values import LATEST_TIME, at, number, string, text
+from nazar_statusline.core.values import LATEST_TIME, at, items, number, string, text
 from nazar_statusline.system import files, paths, timestamps
 
 _NAME = ".claude.json"
@@ -37,9 +37,8 @@ def read(file: files.Version) -> tuple[list[str], list[QuotaWindow]] | None:
 
 def _limits(usage: object) -> list[QuotaWindow]:
     read_at = (number(at(usage, "fetchedAtMs"), 1000 * LATEST_TIME) or 0) / 1000
-    listed = at(usage, "utilization", "limits")
     found = []
-    for limit in listed if isinstance(listed, list) else ():
+    for limit in items(at(usage, "utilization", "limits")):
         name = text(at(limit, "scope", "model", "display_name"))
         percent = number(at(limit, "percent"), 1000)
         if at(limit, "kind") == "weekly_scoped" and name and percent is not None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from nazar_statusline.core.context.policy import StatedWindow
 from nazar_statusline.core.context.window import client_percent
-from nazar_statusline.core.values import at, last_part, number, string, text, whole
+from nazar_statusline.core.values import at, items, last_part, number, string, text, whole
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def stated_window(message: object) -> StatedWindow | None:
         stated.compacts_at = whole(at(breakdown, "autoCompactThreshold")) or None
     stated.is_certain = at(breakdown, "autocompactSource") != "auto"
     start: dict[str, int] = {}
-    for category in _listed(at(breakdown, "categories")):
+    for category in items(at(breakdown, "categories")):
         kind = _START_KINDS.get(string(at(category, "id")) or "")
         if kind and at(category, "kind") == "used":
             start[kind] = start.get(kind, 0) + (whole(at(category, "tokens")) or 0)
@@ -43,7 +43,7 @@ def stated_window(message: object) -> StatedWindow | None:
 def _memory_files(listed: object) -> list[tuple[str, int]]:
     """Return the largest, each as its own name and where it is from, such as `CLAUDE.md (Project)`."""
     sizes: dict[str, int] = {}
-    for file in _listed(listed):
+    for file in items(listed):
         name = f"{text(last_part(string(at(file, 'path')) or '?'))} ({text(at(file, 'type')) or '?'})"
         sizes[name] = sizes.get(name, 0) + (whole(at(file, "tokens")) or 0)
     return sorted(sizes.items(), key=lambda pair: -pair[1])[:_MOST_MEMORY_FILES]
@@ -75,7 +75,7 @@ def as_payload(message: object, read_time: Callable[[object], float | None]) -> 
                 "used_percentage": at(limit, "percentUsed"),
                 "resets_at": read_time(at(limit, "resetsAt")),
             }
-            for limit in _listed(at(usage, "rateLimits"))
+            for limit in items(at(usage, "rateLimits"))
         },
     }
 
@@ -89,9 +89,3 @@ def opening_of(payload: dict[str, object], message: object) -> dict[str, object]
     }
     totals = {"context_window": context, "cost": {"total_cost_usd": at(opening, "cost")}}
     return payload | totals | {"prompt_id": None, "rate_limits": None}
-
-
-def _listed(value: object) -> list[object]:
-    if not isinstance(value, list):
-        return []
-    return value

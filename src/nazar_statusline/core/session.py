@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from nazar_statusline.core.process import Process
 from nazar_statusline.core.stored import Stored, is_flag, is_whole, maybe_number, maybe_string, strings
-from nazar_statusline.core.values import LONGEST_TEXT, at, digest, number, string
+from nazar_statusline.core.values import LONGEST_TEXT, at, digest, items, number, string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,6 +83,6 @@ def _from_format_1(saved: dict[str, object]) -> dict[str, object]:
         "processes": [process],
         "turn": turn,
         "compactions": at(turns, "compactions") or 0,
-        "boundaries": [digest(str(identity)) for identity in identities] if isinstance(identities, list) else [],
+        "boundaries": [digest(str(identity)) for identity in items(identities)],
         "spent": number(saved.get("cost")),
     }

@@ -20,6 +20,13 @@ def at(document: object, *path: str) -> object:
     return document
 
 
+def items(value: object) -> list[object]:
+    """Return a list as it is. Anything else has no items."""
+    if isinstance(value, list):
+        return value
+    return []
+
+
 def number(value: object, highest: float = 1e15) -> float | None:
     """Return a number from zero to `highest`. NaN fails the comparison."""
     if isinstance(value, (int, float)) and not isinstance(value, bool) and 0 <= value <= highest:

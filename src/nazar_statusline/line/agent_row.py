@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from nazar_statusline.core import formats, models
 from nazar_statusline.core.context.window import SMALL_WINDOW, client_percent
-from nazar_statusline.core.values import at, number, text, whole
+from nazar_statusline.core.values import at, items, number, text, whole
 from nazar_statusline.line.cell import Cell
 from nazar_statusline.line.fit import fit
 from nazar_statusline.line.layout import Layout
@@ -41,7 +41,7 @@ def agent_row(agent: object, stated: StatedWindow | None, options: Options) -> s
     elif tokens:
         cells.append(Cell(f"({formats.count(tokens)})", urgency=100))
     samples = at(agent, "tokenSamples")
-    points = list(filter(None, map(whole, samples))) if isinstance(samples, list) else []
+    points = list(filter(None, map(whole, items(samples))))
     if options.spark_width and (trend := sparkline(points[-options.spark_width :], layout.glyphs)):
         cells.append(Cell(trend, urgency=30))
     if cost := number(at(agent, "cost", "usd"), 1e7):

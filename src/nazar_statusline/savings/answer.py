@@ -9,7 +9,7 @@ from operator import itemgetter
 
 from nazar_statusline.core import formats, quota
 from nazar_statusline.core.context.policy import USUAL_RESERVE
-from nazar_statusline.core.values import LATEST_TIME, at, whole
+from nazar_statusline.core.values import LATEST_TIME, at, items, whole
 from nazar_statusline.history.database import Database
 from nazar_statusline.history.queries import turns_taken
 from nazar_statusline.history.queries.quota_use import QuotaUse
@@ -145,8 +145,7 @@ def _would_have_lasted(window: PastWindow, real: _UseOverTime, replayed: _UseOve
 
 def _trial(database: Database, scope: Scope, name: str, entry: dict[str, object]) -> Trial:
     applied_at = float(str(entry["at"]))
-    edits = entry.get("edits")
-    windows = [whole(at(edit, "value")) for edit in (edits if isinstance(edits, list) else ())]
+    windows = [whole(at(edit, "value")) for edit in items(entry.get("edits"))]
     compact_at = max(filter(None, windows), default=USUAL_POINT + USUAL_RESERVE) - USUAL_RESERVE
 
     def look_at(since: float, until: float) -> tuple[int, int, float | None]:

@@ -6,7 +6,7 @@ import time
 
 from nazar_statusline.client import profile
 from nazar_statusline.core.quota import QuotaWindow, model_limits
-from nazar_statusline.core.values import LATEST_TIME, at, number, text
+from nazar_statusline.core.values import LATEST_TIME, at, items, number, text
 from nazar_statusline.system import files
 
 TYPE_CHECKING = False
@@ -19,9 +19,9 @@ class Plan:
 
     def __init__(self, saved: object) -> None:
         self.stamp = at(saved, "stamp")
-        self.outside = [name for name in _listed(saved, "outside") if isinstance(name, str)]
-        self.stated = _windows(_listed(saved, "stated"))
-        self.refused = _windows(_listed(saved, "refused"))
+        self.outside = [name for name in items(at(saved, "outside")) if isinstance(name, str)]
+        self.stated = _windows(items(at(saved, "stated")))
+        self.refused = _windows(items(at(saved, "refused")))
 
     def limits(self, now: float) -> list[QuotaWindow]:
         return model_limits.latest(self.stated + self.refused, now)
@@ -64,11 +64,6 @@ def _keep(home: Home, account: str, plan: Plan, refusals: list[QuotaWindow], sav
         files.write_versioned(home.plan_of(account), plan.dump() | {"stamp": plan.stamp})
     except OSError:
         return  # a reader has its answer all the same
-
-
-def _listed(saved: object, key: str) -> list[object]:
-    found = at(saved, key)
-    return found if isinstance(found, list) else []
 
 
 def _windows(listed: list[object]) -> list[QuotaWindow]:

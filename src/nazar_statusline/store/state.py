@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from nazar_statusline.core import quota
 from nazar_statusline.core.session import SessionState
+from nazar_statusline.core.values import items
 from nazar_statusline.store.home import Home, session_file
 from nazar_statusline.system import codec, files
 
@@ -57,8 +58,7 @@ class QuotaJournal(Journal):
     def __init__(self, home: Home, account: str) -> None:
         super().__init__(f"{home.accounts}/{account if account.isalnum() else 'unknown'}.jsonl")
         saved = self.latest or {}
-        others = saved.get("others")
-        logins = [saved.get("windows"), *(others if isinstance(others, list) else ())]
+        logins = [saved.get("windows"), *items(saved.get("others"))]
         self.logins = [windows for login in logins if (windows := quota.reported(login))]
 
     def save_logins(self, logins: list[Login], config_dir: str) -> None:

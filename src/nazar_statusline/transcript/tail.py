@@ -7,7 +7,7 @@ from nazar_statusline.core.context.cache import Cache, lifetime
 from nazar_statusline.core.context.turns import Boundary
 from nazar_statusline.core.payload import input_tokens
 from nazar_statusline.core.quota import QuotaWindow
-from nazar_statusline.core.values import LATEST_TIME, at, digest, last_part, number, string, text, whole
+from nazar_statusline.core.values import LATEST_TIME, at, digest, items, last_part, number, string, text, whole
 from nazar_statusline.system import codec, files, timestamps
 
 TYPE_CHECKING = False
@@ -147,7 +147,7 @@ def heaviest_result(path: str, before: int, tokens: int) -> tuple[str, int] | No
 
 def blocks_of(record: Record) -> list[Record]:
     content = at(record, "message", "content")
-    return [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
+    return [block for block in items(content) if isinstance(block, dict)]
 
 
 def _is_result(block: Record) -> bool:

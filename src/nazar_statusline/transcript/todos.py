@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from nazar_statusline.core.stored import Stored, is_string, is_table, list_of
-from nazar_statusline.core.values import at, text
+from nazar_statusline.core.values import at, items, text
 from nazar_statusline.transcript.tail import blocks_of
 
 TYPE_CHECKING = False
@@ -46,7 +46,7 @@ class Todos(Stored):
             return
         if at(record, "attachment", "type") == "task_reminder":
             tasks = at(record, "attachment", "content")
-            self.take_list(tasks if isinstance(tasks, list) else [])
+            self.take_list(items(tasks))
         for block in blocks_of(record):
             tool = text(block.get("name"))
             if block.get("type") == "tool_use" and tool in TOOLS and (identity := text(block.get("id"))):

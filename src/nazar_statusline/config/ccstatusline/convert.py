@@ -11,7 +11,7 @@ from nazar_statusline.config.ccstatusline.spacing import Spacing
 from nazar_statusline.config.ccstatusline.widgets import Counterpart, nearest, own_text
 from nazar_statusline.config.kinds import LONGEST_SEPARATOR
 from nazar_statusline.core.refusal import Refusal
-from nazar_statusline.core.values import clean, number, whole
+from nazar_statusline.core.values import clean, items, number, whole
 from nazar_statusline.line.paint.powerline import POINTING_LEFT
 
 Entry = dict[str, Any]
@@ -180,7 +180,7 @@ def _powerline_options(settings: Settings, palette: Palette) -> dict[str, object
 
 
 def _glyphs(theirs: object) -> list[str]:
-    listed = theirs[:_MOST_GLYPHS] if isinstance(theirs, list) else []
+    listed = items(theirs)[:_MOST_GLYPHS]
     return [clean(str(glyph))[:LONGEST_SEPARATOR] for glyph in listed] or [""]
 
 
@@ -192,7 +192,7 @@ def _name_what_is_not_followed(settings: Settings, spacing: Spacing, imported: I
     if spacing.is_powerline:
         arrows = _glyphs(powerline.get("separators", ["\ue0b0"]))
         inverted = powerline.get("separatorInvertBackground")
-        flags = [*(inverted if isinstance(inverted, list) else []), *[False] * len(arrows)]
+        flags = [*items(inverted), *[False] * len(arrows)]
         if any((arrow in POINTING_LEFT) != bool(flag) for arrow, flag in zip(arrows, flags, strict=False)):
             imported.differs("separatorInvertBackground", "an arrow's colours follow the way that it points")
         if powerline.get("autoAlign"):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from nazar_statusline.core import formats, quota
-from nazar_statusline.core.values import at, number
+from nazar_statusline.core.values import at, items, number
 
 PROMPT = "prompt"
 DAY = "day"
@@ -87,7 +87,7 @@ class Passes:
     """What may go on in spite of a reason: one piece of work, which is a prompt with all that follows, or all."""
 
     def __init__(self, saved: object) -> None:
-        self.granted: list[object] = saved if isinstance(saved, list) else []
+        self.granted = items(saved)
 
     def grant(self, reason: Reason, work: str | None, also_when_used_up: bool) -> None:
         """Let `work` go on until the reset, or with None everything."""

@@ -11,7 +11,7 @@ from nazar_statusline.core.quota.budget import budget_of, points
 from nazar_statusline.core.quota.pause import Fuse
 from nazar_statusline.core.quota.prompt_use import Spending, points_of
 from nazar_statusline.core.quota.work_days import bounds_of_day
-from nazar_statusline.core.values import at, number, string, whole
+from nazar_statusline.core.values import at, items, number, string, whole
 from nazar_statusline.segment_data.today import cost_today
 from nazar_statusline.store import turn_log
 from nazar_statusline.store.state import SessionJournal
@@ -43,8 +43,8 @@ def of_the_prompt(message: Message, prompt: object) -> Fuse | None:
 
 
 def points_taken(message: Message, prompt: object) -> float:
-    listed = message.fields.get("spendings")
-    own = [spending for fields in (listed if isinstance(listed, list) else ()) if (spending := _spending(fields))]
+    listed = items(message.fields.get("spendings"))
+    own = [spending for fields in listed if (spending := _spending(fields))]
     if not own:
         return 0
     resets = {spending.resets_at for spending in own}
@@ -64,8 +64,7 @@ def _spending(fields: object) -> Spending | None:
 def _logged(message: Message) -> list[Spending]:
     """Return what the log has lately of other sessions."""
     now = time.time()
-    listed = message.fields.get("sessionIds")
-    own_sessions = [message.session_id, *(listed if isinstance(listed, list) else ())]
+    own_sessions = [message.session_id, *items(message.fields.get("sessionIds"))]
     found = []
     for name in {turn_log.day_file(now - 5 * formats.HOUR), turn_log.day_file(now)}:
         data, _ = files.read_tail(f"{message.home.history}/{name}", _LOG_BYTES) or (b"", 0)

@@ -8,7 +8,7 @@ from nazar_statusline.client import profile, settings
 from nazar_statusline.core import plugin_payload, quota
 from nazar_statusline.core.payload import Payload
 from nazar_statusline.core.quota import logins
-from nazar_statusline.core.values import at, number, string, typed_number, whole
+from nazar_statusline.core.values import at, items, number, string, typed_number, whole
 from nazar_statusline.store.state import QuotaJournal
 from nazar_statusline.system import timestamps
 
@@ -34,8 +34,8 @@ class Message:
 
     def prompt(self, work: str | None) -> object:
         """Return what the module has counted of a piece of work, if it has sent that."""
-        listed = self.fields.get("prompts")
-        return next((one for one in (listed if isinstance(listed, list) else ()) if at(one, "work") == work), None)
+        prompts = items(self.fields.get("prompts"))
+        return next((one for one in prompts if at(one, "work") == work), None)
 
     @property
     def heard_at(self) -> float:

@@ -7,7 +7,7 @@ import time
 from nazar_statusline.config.load import load
 from nazar_statusline.core import quota
 from nazar_statusline.core.quota import logins, pause
-from nazar_statusline.core.values import string
+from nazar_statusline.core.values import items, string
 from nazar_statusline.line.clock import clock_time
 from nazar_statusline.store import pauses
 from nazar_statusline.system import files
@@ -123,8 +123,7 @@ def wait(message: Message) -> None:
 
 def go_on_anyway(message: Message) -> None:
     """Answer the reason that is on the screen. A key for a fuse spends no credits, and one for a window mends none."""
-    listed = message.fields.get("works")
-    works = [string(work) or "" for work in listed] if isinstance(listed, list) else []
+    works = [string(work) or "" for work in items(message.fields.get("works"))]
     is_for_good = message.fields.get("span") == "window"
     shown = message.fields.get("reason")
     with _ChangingPasses(message) as passes:
